@@ -1,0 +1,1 @@
+//! Translates rust-hdl circuits to clean Verilog-2001.

@@ -1,0 +1,1 @@
+//! Reads a linkloom design file into a validated design.

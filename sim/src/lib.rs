@@ -1,0 +1,1 @@
+//! Simulates generated Verilog in Verilator, with traffic and scoreboards.
