@@ -1,0 +1,82 @@
+//! One output of a switch: its arbiter, and its column of the crossbar.
+//!
+//! Ports: `request`, `valid`, `last` and `word` have one entry for each queue that can reach this
+//! output. `grant` tells the chosen queue that its head word may leave. `departure.tag` is that
+//! queue's position.
+//! Timing: the choice is a register, and the data passes through logic only. The next frame is
+//! chosen as the last word of this one leaves, so a busy output never idles between frames.
+//! Reset: chooses position 0.
+
+use linkloom_verilog::dialect::*;
+
+use crate::primitives::{RoundRobin, index_bits};
+use crate::stream::WordsOut;
+
+#[derive(LogicBlock)]
+pub struct Output {
+    about: About,
+    pub clock: Signal<In, Clock>,
+    pub rst: Signal<In, Bit>,
+    pub request: Wire<In>,
+    pub grant: Wire<Out>,
+    pub valid: Wire<In>,
+    pub last: Wire<In>,
+    pub word: Vec<Wire<In>>,
+    pub departure: WordsOut,
+
+    arbiter: RoundRobin,
+    chosen: Reg,
+    in_frame: Signal<Local, Bit>,
+}
+
+impl Output {
+    pub fn new(queues: usize, width: usize) -> Self {
+        let summary: String =
+            format!("One switch output. It takes whole frames from {queues} queues in turn.");
+        Self {
+            about: About::new("output", summary),
+            clock: Signal::default(),
+            rst: Signal::default(),
+            request: Wire::new(queues),
+            grant: Wire::new(queues),
+            valid: Wire::new(queues),
+            last: Wire::new(queues),
+            word: wires(queues, width),
+            departure: WordsOut::new(width, index_bits(queues)),
+            arbiter: RoundRobin::new(queues),
+            chosen: Reg::new(index_bits(queues)),
+            in_frame: Signal::default(),
+        }
+    }
+}
+
+impl Logic for Output {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, chosen);
+        self.in_frame.next = self.request.val().get_bit(self.chosen.q.val());
+        self.departure.valid.next =
+            self.in_frame.val() && self.valid.val().get_bit(self.chosen.q.val());
+        self.departure.last.next = self.last.val().get_bit(self.chosen.q.val());
+        self.departure.tag.next = self.chosen.q.val();
+        self.departure.word.next = self.word[0].val();
+        for queue in 0..self.word.len() {
+            if self.chosen.q.val() == queue {
+                self.departure.word.next = self.word[queue].val();
+            }
+            self.grant.next = self.grant.val().replace_bit(
+                queue,
+                self.departure.ready.val() && self.chosen.q.val() == queue,
+            );
+        }
+
+        self.arbiter.request.next = self.request.val();
+        self.arbiter.current.next = self.chosen.q.val();
+        if !self.in_frame.val() || (self.departure.last.val() && self.departure.ready.val()) {
+            self.chosen.d.next = self.arbiter.successor.val();
+        }
+        if self.rst.val() {
+            self.chosen.d.next = 0.into();
+        }
+    }
+}
