@@ -1,1 +1,58 @@
 //! Simulates generated Verilog in Verilator, with traffic and scoreboards.
+
+mod axis;
+pub mod lockstep;
+mod report;
+pub mod router;
+mod scoreboard;
+mod traffic;
+pub mod verilator;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use report::{FrameCounts, FrameReport, Latency, Report};
+use verilator::{Library, Model};
+
+/// The one generator behind every random choice. A seed gives the same run on every platform.
+pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
+
+/// How many cycles pass between calls of [`Observer::progress`].
+const PROGRESS_INTERVAL: u64 = 1 << 10;
+
+/// Who watches a run.
+#[derive(Clone, Copy)]
+pub struct Observer<'a> {
+    /// Where to write waveforms. The library must have been built for them.
+    pub wave: Option<&'a Path>,
+    /// Told the cycles done and the cycles planned.
+    pub progress: &'a dyn Fn(u64, u64),
+}
+
+impl Default for Observer<'_> {
+    fn default() -> Self {
+        Self {
+            wave: None,
+            progress: &|_, _| {},
+        }
+    }
+}
+
+impl Observer<'_> {
+    /// The model to watch, just out of reset.
+    fn start(&self, library: &Library) -> Result<Model> {
+        let mut model: Model = library.instantiate();
+        if let Some(path) = self.wave {
+            model.record(path)?;
+        }
+        model.reset();
+        Ok(model)
+    }
+
+    fn tick(&self, cycle: u64, planned: u64) {
+        if cycle.is_multiple_of(PROGRESS_INTERVAL) {
+            (self.progress)(cycle, planned);
+        }
+    }
+}

@@ -68,11 +68,15 @@ impl Ram {
 impl Logic for Ram {
     fn update(&mut self) {
         let edge: bool = self.clock.pos_edge();
-        if self._style == RamStyle::Distributed || (edge && self.read.val().any()) {
-            self.read_data.next = self._words[self.read_address.val().to_u128() as usize];
+        let read_at: usize = self.read_address.val().to_u128() as usize;
+        if edge && self.read.val().any() {
+            self.read_data.next = self._words[read_at];
         }
         if edge && self.write.val() {
             self._words[self.write_address.val().to_u128() as usize] = self.write_data.val();
+        }
+        if self._style == RamStyle::Distributed {
+            self.read_data.next = self._words[read_at];
         }
     }
 

@@ -17,10 +17,10 @@ pub use word::{MAX_WIDTH, Word};
 
 pub use crate::{clock, dff_setup};
 pub use rust_hdl::prelude::{
-    Bit, Bits, Block, Clock, Constant, DFF, In, Local, Logic, LogicBlock, LogicInterface,
-    LogicJoin, LogicLink, LogicState, LogicStruct, Out, Signal, Synth, TimingInfo, ToBits,
-    TypeDescriptor, TypeField, TypeKind, VCDValue, Verilog, VerilogLiteral, Wrapper, ast, bit_cast,
-    block, clog2, hdl_gen, logic, probe, synth, type_descriptor,
+    Bit, Bits, Block, Clock, Constant, DFF, In, LiteralType, Local, Logic, LogicBlock,
+    LogicInterface, LogicJoin, LogicLink, LogicState, LogicStruct, Out, Signal, Synth, TimingInfo,
+    ToBits, TypeDescriptor, TypeField, TypeKind, VCDValue, Verilog, VerilogLiteral, Wrapper, ast,
+    bit_cast, block, clog2, hdl_gen, logic, probe, synth, type_descriptor,
 };
 
 /// Type names by which the back end recognises the additions among rust-hdl's atoms.

@@ -1,0 +1,3 @@
+mod router_blocks;
+mod router_traffic;
+mod support;

@@ -1,0 +1,10 @@
+//! Turns Verilog into models that Rust can step.
+
+#[allow(clippy::missing_safety_doc, reason = "cxx drops the doc comments")]
+mod bridge;
+mod cache;
+mod compile;
+mod model;
+
+pub use compile::{BuildOptions, lint};
+pub use model::{Library, Model, Pin};
