@@ -1,5 +1,23 @@
-//! Reads a linkloom design file into a validated design.
+//! Reads a linkloom design file into a validated design. Does no I/O.
+//!
+//! Text becomes raw settings that remember where they were written (`raw`). Each section's
+//! reader asks for its keys (`reader`) and says what each may hold (`expect`). A setting that
+//! nothing asked for is an error, so the readers are the only list of keys.
 
+mod design;
+mod expect;
+mod name;
+mod problem;
+mod raw;
+mod reader;
+mod router;
+mod sim;
+mod suggest;
+mod trace;
 mod traffic;
 
+pub use design::{Core, Design, OpenFile};
+pub use problem::{Problem, Problems, Source};
+pub use router::RouterSettings;
+pub use trace::parse_trace;
 pub use traffic::{MAX_FRAME_BYTES, Pattern, TraceFrame, Traffic};

@@ -47,6 +47,12 @@ pub fn is_reserved(word: &str) -> bool {
     RESERVED.contains(word)
 }
 
+/// Whether `word` has the form of a name that needs no escaping in Verilog, a script or a path.
+pub fn is_plain_identifier(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

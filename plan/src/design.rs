@@ -1,0 +1,90 @@
+//! A whole design: its name, its core and that core's sections.
+
+use std::io;
+
+use crate::expect::word;
+use crate::name::design_name;
+use crate::problem::{Problems, Source};
+use crate::raw;
+use crate::reader::Reader;
+use crate::router::{self, RouterSettings};
+use crate::sim::read_traffic;
+use crate::traffic::Traffic;
+
+/// Fetches a file that the design names, given the path as it was written.
+pub type OpenFile<'a> = dyn Fn(&str) -> io::Result<Source> + 'a;
+
+/// A design that passed every check.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Design {
+    /// A plain Verilog identifier, safe in a script or a file name.
+    pub name: String,
+    pub core: Core,
+}
+
+/// What to build, with the sections that this core reads.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Core {
+    Router {
+        router: RouterSettings,
+        traffic: Traffic,
+    },
+}
+
+impl Core {
+    /// The value of the `core` key.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Core::Router { .. } => "router",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct CoreKind {
+    read: fn(&mut Reader, &OpenFile) -> Core,
+    is_port: fn(&str) -> bool,
+}
+
+const CORES: [(&str, CoreKind); 1] = [(
+    "router",
+    CoreKind {
+        read: read_router,
+        is_port: router::is_port,
+    },
+)];
+
+fn read_router(reader: &mut Reader, open: &OpenFile) -> Core {
+    let router = RouterSettings::read(reader);
+    let ports = (!reader.was_refused("router.ports")).then_some(router.ports);
+    let traffic = read_traffic(reader, ports, open);
+    Core::Router { router, traffic }
+}
+
+impl Design {
+    /// Validates a design file after applying `overrides`, each of the form `section.key=value`.
+    pub fn read(file: &Source, overrides: &[String], open: &OpenFile) -> Result<Self, Problems> {
+        let mut root = raw::parse(file)?;
+        let malformed: Vec<_> = overrides
+            .iter()
+            .filter_map(|argument| raw::apply_override(&mut root, argument).err())
+            .collect();
+        let mut reader = Reader::new(&root, file.place(0..0));
+        reader.report(malformed);
+
+        let kind = reader.require("core", "\"router\"", word(&CORES));
+        let is_port = |name: &str| kind.is_some_and(|kind| (kind.is_port)(name));
+        let name = reader.require("name", "\"my_design\"", design_name(is_port));
+        let core = kind.map(|kind| (kind.read)(&mut reader, open));
+        if core.is_none() {
+            // Any section may be meant, and its mistakes are worth reporting in the same run.
+            for (_, kind) in CORES {
+                (kind.read)(&mut reader, open);
+            }
+        }
+
+        reader.finish()?;
+        let (name, core) = name.zip(core).expect("a missing key is a problem");
+        Ok(Design { name, core })
+    }
+}

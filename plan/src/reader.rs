@@ -1,0 +1,146 @@
+//! Hands raw settings to the section readers, and reports those that none of them asked for.
+
+use std::collections::BTreeSet;
+
+use crate::expect::Checked;
+use crate::problem::{Place, Problem, Problems, quote};
+use crate::raw::{Setting, Table, Value};
+use crate::suggest::{choose_from, nearest};
+
+/// Stands for the keys above the first section.
+const TOP: &str = "";
+
+pub(crate) struct Reader<'a> {
+    root: &'a Table,
+    /// Where a missing key is reported.
+    start: Place,
+    /// Every section and key that was asked for.
+    known: BTreeSet<(&'static str, &'static str)>,
+    refused: BTreeSet<&'static str>,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(root: &'a Table, start: Place) -> Self {
+        Reader {
+            root,
+            start,
+            known: BTreeSet::new(),
+            refused: BTreeSet::new(),
+            problems: Vec::new(),
+        }
+    }
+
+    /// The value at `path` (`section.key`, or `key`), or `None` if it is absent or refused.
+    /// A refusal is recorded, so a caller can go on with a default and find further problems.
+    pub fn get<T>(
+        &mut self,
+        path: &'static str,
+        check: impl FnOnce(&Value) -> Checked<T>,
+    ) -> Option<T> {
+        let setting = self.find(path)?;
+        match check(&setting.value) {
+            Ok(value) => Some(value),
+            Err(refusal) => {
+                let message = format!("`{path}` {}", refusal.reason);
+                self.refused.insert(path);
+                self.report([setting.value_place.problem(message, refusal.mend)]);
+                None
+            }
+        }
+    }
+
+    /// Like `get`, for a key without a default. `example` is a value to show in the mend.
+    pub fn require<T>(
+        &mut self,
+        path: &'static str,
+        example: &str,
+        check: impl FnOnce(&Value) -> Checked<T>,
+    ) -> Option<T> {
+        if self.find(path).is_none() {
+            let mend = format!("add a line such as `{path} = {example}` above the first section");
+            self.report([self.start.problem(format!("`{path}` is missing"), mend)]);
+        }
+        self.get(path, check)
+    }
+
+    /// Checks that depend on a refused value are left out, since they would only mislead.
+    pub fn was_refused(&self, path: &str) -> bool {
+        self.refused.contains(path)
+    }
+
+    pub fn report(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        self.problems.extend(problems);
+    }
+
+    pub fn finish(mut self) -> Result<(), Problems> {
+        let mut strays = Vec::new();
+        for (name, setting) in self.root {
+            let is_section = self.sections().contains(&name.as_str());
+            match &setting.value {
+                _ if self.is_known(TOP, name) => {}
+                Value::Table(table) if is_section => {
+                    let unknown = table.iter().filter(|(key, _)| !self.is_known(name, key));
+                    strays.extend(unknown.map(|(key, at)| self.unknown_key(name, key, at)));
+                }
+                Value::Table(_) => strays.push(self.unknown_section(name, setting)),
+                _ if is_section => strays.push(setting.key_place.problem(
+                    format!("`{name}` must be a section"),
+                    format!("write `[{name}]`, once, on a line of its own"),
+                )),
+                _ => strays.push(self.unknown_key(TOP, name, setting)),
+            }
+        }
+        self.report(strays);
+        Problems::check(self.problems)
+    }
+
+    fn find(&mut self, path: &'static str) -> Option<&'a Setting> {
+        let (section, key) = path.split_once('.').unwrap_or((TOP, path));
+        self.known.insert((section, key));
+        if section == TOP {
+            return self.root.get(key);
+        }
+        match &self.root.get(section)?.value {
+            Value::Table(table) => table.get(key),
+            _ => None,
+        }
+    }
+
+    fn is_known(&self, section: &str, key: &str) -> bool {
+        self.known.contains(&(section, key))
+    }
+
+    fn sections(&self) -> Vec<&'static str> {
+        let mut sections: Vec<_> = self.known.iter().map(|&(section, _)| section).collect();
+        sections.dedup();
+        sections.retain(|&section| section != TOP);
+        sections
+    }
+
+    fn unknown_section(&self, name: &str, setting: &Setting) -> Problem {
+        let sections = self.sections();
+        let mend = match nearest(name, sections.iter().copied()) {
+            Some(section) => format!("did you mean `{section}`?"),
+            None => format!("remove it; the sections are: {}", sections.join(", ")),
+        };
+        let message = format!("this core has no section {}", quote(name));
+        setting.key_place.problem(message, mend)
+    }
+
+    fn unknown_key(&self, section: &str, key: &str, setting: &Setting) -> Problem {
+        let mend = match self.known.iter().find(|&&(_, known)| known == key) {
+            Some((TOP, _)) => format!("`{key}` belongs above the first section"),
+            Some((home, _)) => format!("`{key}` belongs in `[{home}]`, as `{home}.{key}`"),
+            None => {
+                let neighbours = self.known.iter().filter(|&&(home, _)| home == section);
+                choose_from(key, &neighbours.map(|&(_, key)| key).collect::<Vec<_>>())
+            }
+        };
+        let message = match section {
+            TOP => format!("unknown key {}", quote(key)),
+            _ => format!("unknown key {} in `[{section}]`", quote(key)),
+        };
+        setting.key_place.problem(message, mend)
+    }
+}
