@@ -1,5 +1,7 @@
 //! The `[router]` section.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::expect::{flag, one_of, whole};
@@ -32,6 +34,16 @@ impl RouterSettings {
     }
 }
 
+impl fmt::Display for RouterSettings {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "ports = {}, width = {}, vcs = {}, buffer = {}, keep = {}",
+            self.ports, self.width, self.vcs, self.buffer, self.keep
+        )
+    }
+}
+
 /// Whether a router of any size has a port called `name`, so that a name never stops being valid
 /// when `ports` grows.
 pub(crate) fn is_port(name: &str) -> bool {
@@ -45,7 +57,8 @@ pub(crate) fn is_port(name: &str) -> bool {
         "axis_tid",
     ];
     let numbered = name.strip_prefix(['s', 'm']);
-    numbered
-        .and_then(|rest| rest.split_once('_'))
-        .is_some_and(|(port, signal)| port.parse::<u8>().is_ok() && SIGNALS.contains(&signal))
+    name == "dropped"
+        || numbered
+            .and_then(|rest| rest.split_once('_'))
+            .is_some_and(|(port, signal)| port.parse::<u8>().is_ok() && SIGNALS.contains(&signal))
 }

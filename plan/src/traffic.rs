@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Serialize, Serializer};
+
 /// The longest frame, whether drawn at random or read from a trace.
 pub const MAX_FRAME_BYTES: usize = 16 << 20;
 
 /// The `[sim]` section, validated, with its defaults filled in and its trace loaded.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Traffic {
     pub pattern: Pattern,
     /// Words offered per cycle and source, above 0 and at most 1.
@@ -73,6 +75,13 @@ impl Pattern {
             Pattern::Hotspot => "hotspot",
             Pattern::Trace(_) => "trace",
         }
+    }
+}
+
+/// By name: a trace's frames have no place in a report.
+impl Serialize for Pattern {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
     }
 }
 

@@ -1,0 +1,8 @@
+//! End-to-end tests through the real binary. One test program, because each takes a link step.
+
+mod bad_input;
+mod check;
+mod generate;
+mod init;
+mod sandbox;
+mod synth;
