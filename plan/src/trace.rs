@@ -6,7 +6,6 @@ use crate::expect::{Checked, Refusal, whole};
 use crate::problem::{Problems, Source, quote};
 use crate::raw::Value;
 use crate::sim::MAX_CYCLES;
-use crate::suggest::choose_from;
 use crate::traffic::{MAX_FRAME_BYTES, TraceFrame};
 
 const COLUMNS: [&str; 4] = ["cycle", "source", "destination", "bytes"];
@@ -14,8 +13,17 @@ const COLUMNS: [&str; 4] = ["cycle", "source", "destination", "bytes"];
 /// A file this wrong is no trace, and the rest of it is not worth reading.
 const MAX_PROBLEMS: usize = 20;
 
-/// Where in a row each of `COLUMNS` is.
-type ColumnOrder = [usize; 4];
+/// What a spreadsheet saves for a formula that failed. Taking one for a comment would lose a frame.
+const SPREADSHEET_ERRORS: [&str; 8] = [
+    "#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!",
+];
+
+struct Layout {
+    /// Where in a row each of `COLUMNS` is.
+    positions: [usize; 4],
+    /// A header may name further columns, which are skipped.
+    width: usize,
+}
 
 /// Reads a trace for a design with `ports` ports. Frames come back in order of cycle; those of
 /// one cycle keep the file's order.
@@ -31,16 +39,19 @@ pub fn parse_trace(source: &Source, ports: usize) -> Result<Vec<TraceFrame>, Pro
         .into_records()
         .map(|row| row.expect("text in memory is readable, and rows may have any length"));
 
-    let mut order = [0, 1, 2, 3];
+    let mut layout = Layout {
+        positions: [0, 1, 2, 3],
+        width: COLUMNS.len(),
+    };
     let (mut frames, mut problems) = (Vec::new(), Vec::new());
     for (index, (span, row)) in spans.into_iter().zip(rows).enumerate() {
         let mut fields: Vec<_> = row.iter().collect();
         while fields.pop_if(|field| field.is_empty()).is_some() {}
         let is_header = index == 0 && !fields.iter().any(|field| field.parse::<f64>().is_ok());
         let outcome = if is_header {
-            read_header(&fields).map(|found| order = found)
+            read_header(&fields).map(|found| layout = found)
         } else {
-            read_frame(&fields, order, ports).map(|frame| frames.push(frame))
+            read_frame(&fields, &layout, ports).map(|frame| frames.push(frame))
         };
         if let Err(refusal) = outcome {
             problems.push(source.place(span).problem(refusal.reason, refusal.mend));
@@ -64,7 +75,7 @@ fn content_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     text.split_inclusive(['\n', '\r']).filter_map(move |line| {
         let start = offset;
         offset += line.len();
-        let content = line.split('#').next()?.trim_end();
+        let content = without_comment(line).trim_end();
         let is_filled = content.contains(|c: char| !c.is_whitespace() && !",;\"".contains(c));
         is_filled.then_some((start..start + content.len(), content.trim_start()))
     })
@@ -75,34 +86,43 @@ fn delimiter(first_line: &str) -> u8 {
     b";,\t".iter().copied().find(is_used).unwrap_or(b',')
 }
 
-fn read_header(fields: &[&str]) -> Checked<ColumnOrder> {
-    let names: Vec<_> = fields.iter().map(|field| field.to_lowercase()).collect();
-    let mend = format!(
-        "name the columns {}, or start a title with `#`",
-        COLUMNS.join(",")
-    );
-    if names.len() != COLUMNS.len() {
-        return Err(Refusal::new("the header must name 4 columns", mend));
-    }
-    if let Some(unknown) = names.iter().find(|name| !COLUMNS.contains(&name.as_str())) {
-        let reason = format!("unknown column {}", quote(unknown));
-        return Err(Refusal::new(reason, choose_from(unknown, &COLUMNS)));
-    }
-    let mut order = ColumnOrder::default();
-    for (position, column) in order.iter_mut().zip(COLUMNS) {
-        let found = names.iter().position(|name| name == column);
-        *position = found.ok_or_else(|| Refusal::new(format!("no `{column}` column"), &mend))?;
-    }
-    Ok(order)
+fn without_comment(line: &str) -> &str {
+    let is_comment = |&at: &usize| !SPREADSHEET_ERRORS.iter().any(|e| line[at..].starts_with(e));
+    let mut marks = line.match_indices('#').map(|(at, _)| at);
+    &line[..marks.find(is_comment).unwrap_or(line.len())]
 }
 
-fn read_frame(fields: &[&str], order: ColumnOrder, ports: usize) -> Checked<TraceFrame> {
-    if fields.len() != COLUMNS.len() {
-        let reason = format!("a frame needs 4 fields, not {}", fields.len());
+fn read_header(fields: &[&str]) -> Checked<Layout> {
+    let mut positions = [0; 4];
+    for (position, column) in positions.iter_mut().zip(COLUMNS) {
+        let is_named = |&at: &usize| fields[at].eq_ignore_ascii_case(column);
+        let found: Vec<_> = (0..fields.len()).filter(is_named).collect();
+        let [only] = found[..] else {
+            let reason = format!(
+                "the header needs one `{column}` column, not {}",
+                found.len()
+            );
+            let columns = COLUMNS.join(",");
+            let mend = format!("name the columns {columns}, or start a title with `#`");
+            return Err(Refusal::new(reason, mend));
+        };
+        *position = only;
+    }
+    let width = fields.len();
+    Ok(Layout { positions, width })
+}
+
+fn read_frame(fields: &[&str], layout: &Layout, ports: usize) -> Checked<TraceFrame> {
+    if fields.len() > layout.width || layout.positions.iter().any(|&at| at >= fields.len()) {
+        let reason = format!(
+            "a frame needs {} fields, not {}",
+            layout.width,
+            fields.len()
+        );
         return Err(Refusal::new(reason, format!("write {}", COLUMNS.join(","))));
     }
     let read = |column: usize, range| {
-        read_number(fields[order[column]], range).map_err(|refusal| {
+        read_number(fields[layout.positions[column]], range).map_err(|refusal| {
             let reason = format!("`{}` {}", COLUMNS[column], refusal.reason);
             Refusal::new(reason, refusal.mend)
         })

@@ -199,6 +199,7 @@ fn a_trace_reads_the_same_however_it_was_saved() {
     for text in [
         "0,1,2,64\n10,4,0,1\n",
         "10,4,0,1\n0,1,2,64",
+        ",cycle,source,destination,bytes,note\n,0,1,2,64,\"a, b\"\n,10,4,0,1,\n",
         "# a \"title\n\ncycle,source,destination,bytes\n0, 1, 2, 64 # first, of two\n10,4,0,1\n",
         "\u{feff}Bytes;Cycle;Source;Destination\r\n64;0;1;2\r\n;;;\r\n1;10;4;0\r\n",
         "\"0\"\t1\t2\t64.0\t\n1e1\t4\t0\t1\n",
@@ -221,8 +222,14 @@ fn a_bad_trace_names_the_line_and_the_column() {
         ("x,1,2,3", 1, "`cycle` cannot be `x`"),
         ("1.000;1;2;3", 1, "thousands"),
         ("0,1,2,3\n0,1,2", 2, "4 fields, not 3"),
-        ("cycle,from,destination,bytes\n0,1,2,3", 1, "column `from`"),
-        ("cycle,cycle,destination,bytes", 1, "no `source` column"),
+        (
+            "cycle,from,destination,bytes\n0,1,2,3",
+            1,
+            "one `source` column",
+        ),
+        ("cycle,cycle,destination,bytes", 1, "`cycle` column, not 2"),
+        ("0,1,2,3\n#N/A,1,2,3", 2, "`cycle` cannot be `#N/A`"),
+        ("0,1,2,1,500", 1, "4 fields, not 5"),
         ("# nothing\n", 1, "no frames"),
     ] {
         let problem = only_problem(trace(text));
