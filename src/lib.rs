@@ -9,6 +9,7 @@ pub mod load;
 pub mod measure;
 mod output;
 mod report;
+mod sim;
 mod synth;
 
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ enum Command {
     Check(check::Args),
     /// Write a design's Verilog and its manifest
     Generate(generate::Args),
+    /// Simulate a design's Verilog in Verilator, and check everything that comes out
+    Sim(sim::Args),
     /// Measure area with Yosys and, on the ECP5, the clock with nextpnr
     Synth(synth::Args),
 }
@@ -39,6 +42,7 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Generate(args) => generate::run(&args),
+        Command::Sim(args) => sim::run(args),
         Command::Synth(args) => synth::run(&args),
     })
 }

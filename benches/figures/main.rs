@@ -1,0 +1,32 @@
+//! Measures every published figure and prints it beside its best peer's. `scripts/bench` runs it.
+//!
+//! Arguments choose groups of rows by a part of their name; with none, all are measured.
+
+mod router;
+mod table;
+
+use anyhow::Result;
+
+type Group = (&'static str, fn() -> Result<()>);
+
+fn main() -> Result<()> {
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect();
+    let groups = [router::GROUPS].concat();
+    let chosen = groups
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|part| name.contains(part)));
+    let chosen: Vec<&Group> = chosen.collect();
+    anyhow::ensure!(
+        !chosen.is_empty(),
+        "the groups are: {:?}",
+        groups.iter().map(|(name, _)| name).collect::<Vec<_>>()
+    );
+    for (name, measure) in chosen {
+        table::heading(name);
+        measure()?;
+    }
+    Ok(())
+}

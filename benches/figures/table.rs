@@ -1,0 +1,116 @@
+//! Runs the real command, and prints rows.
+
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+pub fn heading(name: &str) {
+    println!(
+        "\n{name:<46}{:>12}{:>12}{:>8}  peer",
+        "linkloom", "best peer", "times"
+    );
+}
+
+/// The best figure among peers, and whose it is.
+#[derive(Clone, Copy)]
+pub enum Peer {
+    /// Less is better.
+    Least(f64, &'static str),
+    Most(f64, &'static str),
+    None,
+}
+
+pub fn row(figure: &str, ours: f64, peer: Peer) {
+    let short = |value: f64| match value {
+        _ if value >= 100.0 || value.fract() == 0.0 => format!("{value:.0}"),
+        _ if value >= 10.0 => format!("{value:.2}"),
+        _ => format!("{value:.3}"),
+    };
+    let (theirs, times, name) = match peer {
+        Peer::Least(theirs, name) => (theirs, theirs / ours, name),
+        Peer::Most(theirs, name) => (theirs, ours / theirs, name),
+        Peer::None => return println!("  {figure:<44}{:>12}", short(ours)),
+    };
+    println!(
+        "  {figure:<44}{:>12}{:>12}{times:>8.2}  {name}",
+        short(ours),
+        short(theirs)
+    );
+}
+
+/// An example design with some keys changed.
+#[derive(Clone)]
+pub struct Example {
+    file: &'static str,
+    settings: Vec<String>,
+}
+
+impl Example {
+    pub fn new(file: &'static str) -> Self {
+        Self {
+            file,
+            settings: Vec::new(),
+        }
+    }
+
+    /// `settings` are `section.key=value`, parted by spaces.
+    pub fn with(&self, settings: &str) -> Self {
+        let more = settings
+            .split_whitespace()
+            .map(|setting| format!("--set={setting}"));
+        Self {
+            file: self.file,
+            settings: self.settings.iter().cloned().chain(more).collect(),
+        }
+    }
+
+    /// What a command reports, and the seconds that it took.
+    pub fn run(&self, command: &[&str]) -> Result<(Figures, f64)> {
+        let started: Instant = Instant::now();
+        let mut linkloom: Command = Command::new(env!("CARGO_BIN_EXE_linkloom"));
+        let output = linkloom
+            .args(command)
+            .arg(format!("examples/{}", self.file))
+            .args(&self.settings)
+            .arg("--json")
+            .output()?;
+        let seconds: f64 = started.elapsed().as_secs_f64();
+        ensure!(
+            output.status.success(),
+            "{linkloom:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok((Figures(serde_json::from_slice(&output.stdout)?), seconds))
+    }
+
+    pub fn sim(&self) -> Result<Figures> {
+        Ok(self.run(&["sim"])?.0)
+    }
+
+    pub fn synth(&self, family: &str) -> Result<Figures> {
+        Ok(self.run(&["synth", "--family", family])?.0)
+    }
+
+    pub fn mhz(&self) -> Result<f64> {
+        self.synth("ecp5")?.at("/clock/mhz")
+    }
+}
+
+pub struct Figures(Value);
+
+impl Figures {
+    pub fn at(&self, pointer: &str) -> Result<f64> {
+        self.0
+            .pointer(pointer)
+            .and_then(Value::as_f64)
+            .with_context(|| format!("no number at {pointer} in {}", self.0))
+    }
+}
+
+pub fn median_of_five(mut sample: impl FnMut() -> Result<f64>) -> Result<f64> {
+    let mut samples: Vec<f64> = (0..5).map(|_| sample()).collect::<Result<_>>()?;
+    samples.sort_by(f64::total_cmp);
+    Ok(samples[2])
+}
