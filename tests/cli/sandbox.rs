@@ -110,7 +110,7 @@ impl Run {
 
     /// Asserts exit status 2, with every one of `phrases` in the message.
     #[track_caller]
-    pub fn is_refused(self, phrases: &[&str]) {
+    pub fn is_refused(&self, phrases: &[&str]) {
         assert_eq!(self.exits(2, phrases), "");
     }
 
