@@ -7,7 +7,7 @@ use crate::sandbox::{DESIGN, Sandbox};
 fn assert_refused(design: &str, phrases: &[&str]) {
     let sandbox = Sandbox::new();
     sandbox.write("net.toml", design);
-    for command in ["check", "generate", "synth"] {
+    for command in ["check", "generate", "sim", "synth"] {
         let run = sandbox.run_without_tools(&format!("{command} net.toml"));
         run.is_refused(phrases);
     }

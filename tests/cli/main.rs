@@ -5,4 +5,5 @@ mod check;
 mod generate;
 mod init;
 mod sandbox;
+mod sim;
 mod synth;

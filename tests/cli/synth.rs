@@ -112,3 +112,15 @@ fn options_of_the_ecp5_are_not_ignored_elsewhere() {
     let run = Sandbox::new().run("synth net.toml --seeds 5");
     run.is_refused(&["--family ecp5"]);
 }
+
+#[test]
+fn the_reference_router_does_not_grow() {
+    for (vcs, limit) in [(1, 1100), (2, 1300)] {
+        let settings =
+            format!("--set router.ports=8 --set router.keep=false --set router.vcs={vcs}");
+        let report = Sandbox::new()
+            .run(&format!("synth net.toml --json {settings}"))
+            .json();
+        assert!(report["luts"].as_u64().unwrap() <= limit, "{report}");
+    }
+}

@@ -13,14 +13,12 @@ use tempfile::TempDir;
 use super::cache;
 
 const LIBRARY: &str = "model.so";
-const GLUE: [(&str, &str); 2] = [
+const GLUE: [(&str, &str); 3] = [
+    ("build.mk", include_str!("../../cpp/build.mk")),
     ("model.h", include_str!("../../cpp/model.h")),
     ("model.cpp", include_str!("../../cpp/model.cpp")),
 ];
 
-/// Adds a goal that builds Verilator's run-time library alone. It takes longer than most models,
-/// and they can all share it.
-const MAKEFILE: &str = "include Vmodel.mk\nruntime: $(VK_GLOBAL_OBJS)\n\tcp $^ \"$$DESTINATION\"\n";
 const MAKE_FLAGS: [&str; 3] = ["-fbuild.mk", "OPT_FAST=-O1", "OPT_GLOBAL=-O1"];
 
 /// conda's compiler has a newer C++ library than the one that this process has already loaded, so
@@ -110,7 +108,6 @@ pub fn shared_library(rtl: &Rtl, options: BuildOptions) -> Result<PathBuf> {
         verilator.path().canonicalize()?,
         &flags,
         MAKE_FLAGS,
-        MAKEFILE,
         GLUE,
     );
     let sources: Vec<&str> = rtl.files.iter().map(|file| file.text.as_str()).collect();
@@ -122,10 +119,7 @@ pub fn shared_library(rtl: &Rtl, options: BuildOptions) -> Result<PathBuf> {
             .iter()
             .map(|port| format!("&top.{},\n", port.name))
             .collect();
-        for (name, text) in GLUE
-            .into_iter()
-            .chain([("ports.inc", ports.as_str()), ("build.mk", MAKEFILE)])
-        {
+        for (name, text) in GLUE.into_iter().chain([("ports.inc", ports.as_str())]) {
             fs::write(folder.path().join(name), text)?;
         }
         run(verilate.args(&flags))?;

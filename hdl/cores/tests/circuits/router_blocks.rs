@@ -7,7 +7,7 @@ use linkloom_sim::Random;
 use linkloom_sim::lockstep::{compare, scramble};
 use rand::Rng;
 
-use crate::support::{assert_portable, run_in_icarus, sabotaged, verilog};
+use crate::support::{assert_portable, library, run_in_icarus, sabotaged, verilog};
 
 fn scramble_words(words: &mut WordsIn, random: &mut Random) {
     words.valid.next = random.random_bool(0.6);
@@ -65,6 +65,30 @@ fn round_robin() {
         None
     })
     .unwrap();
+}
+
+#[test]
+fn round_robin_picks_the_first_request_after_the_current_one() {
+    const COUNT: usize = 21;
+    let library = library(&verilog(&RoundRobin::new(COUNT)));
+    let [request, current, successor] =
+        ["request", "current", "successor"].map(|name| library.pin(name).unwrap());
+    let mut model = library.instantiate();
+    for (first, second, at) in
+        (0..COUNT.pow(3)).map(|n| (n % COUNT, n / COUNT % COUNT, n / COUNT.pow(2)))
+    {
+        model.set(request, 1_u32 << first | 1 << second);
+        model.set(current, at as u8);
+        model.settle();
+        let expected = (1..=COUNT)
+            .map(|step| (at + step) % COUNT)
+            .find(|n| [first, second].contains(n));
+        assert_eq!(
+            Some(model.get(successor) as usize),
+            expected,
+            "{first} and {second} after {at}"
+        );
+    }
 }
 
 #[test]
