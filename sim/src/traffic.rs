@@ -11,8 +11,10 @@ use crate::scoreboard::Bytes;
 /// The share of frames that `hotspot` sends to port 0, on top of its uniform share.
 const HOTSPOT_SHARE: f64 = 0.25;
 
-/// A source is saturated once it is this share of the run behind its schedule.
+/// A source is saturated once it is behind its schedule by this share of the run, and by more
+/// frames than chance would explain.
 const SATURATED_LAG: f64 = 0.03;
+const SATURATED_FRAMES: usize = 16;
 
 /// A generator of its own for each user of a seed, so that none disturbs another.
 pub fn random_stream(seed: u64, purpose: &str, index: usize) -> Random {
@@ -117,7 +119,10 @@ impl<'a> Schedule<'a> {
             .trace
             .as_ref()
             .map_or(Some(self.due), |trace| Some(trace.front()?.cycle as f64));
-        due.is_some_and(|due| due < cycle as f64 * (1.0 - SATURATED_LAG))
+        let frame_words: usize = self.traffic.bytes.end().div_ceil(self.fabric.word_bytes);
+        let allowed: f64 =
+            (cycle as f64 * SATURATED_LAG).max((SATURATED_FRAMES * frame_words) as f64);
+        due.is_some_and(|due| due + allowed < cycle as f64)
     }
 
     /// An exponentially distributed pause that gives the wanted load on average.

@@ -8,7 +8,7 @@
 use linkloom_verilog::dialect::*;
 
 /// Where `tdata` and `tkeep` lie in the word that carries both.
-#[derive(Clone, Copy, LogicInterface)]
+#[derive(Clone, Copy, LogicInterface, Default)]
 pub struct Payload {
     pub data: Field,
     pub keep: Field,
@@ -29,7 +29,7 @@ impl Payload {
 }
 
 /// An AXI4-Stream input. `tdest` is constant within a frame.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Default)]
 pub struct AxisIn {
     pub tdata: Wire<In>,
     pub tkeep: Wire<In>,
@@ -44,16 +44,14 @@ impl AxisIn {
         Self {
             tdata: Wire::new(payload.data.width()),
             tkeep: Wire::new(payload.keep.width()),
-            tvalid: Signal::default(),
-            tready: Signal::default(),
-            tlast: Signal::default(),
             tdest: Wire::new(dest_bits),
+            ..Self::default()
         }
     }
 }
 
 /// An AXI4-Stream output.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Default)]
 pub struct AxisOut {
     pub tdata: Wire<Out>,
     pub tkeep: Wire<Out>,
@@ -68,16 +66,14 @@ impl AxisOut {
         Self {
             tdata: Wire::new(payload.data.width()),
             tkeep: Wire::new(payload.keep.width()),
-            tvalid: Signal::default(),
-            tready: Signal::default(),
-            tlast: Signal::default(),
             tid: Wire::new(id_bits),
+            ..Self::default()
         }
     }
 }
 
 /// Words going into a block. The block says what `tag` means.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Default)]
 #[join = "WordsOut"]
 pub struct WordsIn {
     pub valid: Signal<In, Bit>,
@@ -90,17 +86,15 @@ pub struct WordsIn {
 impl WordsIn {
     pub fn new(width: usize, tag_bits: usize) -> Self {
         Self {
-            valid: Signal::default(),
-            ready: Signal::default(),
             word: Wire::new(width),
-            last: Signal::default(),
             tag: Wire::new(tag_bits),
+            ..Self::default()
         }
     }
 }
 
 /// Words coming out of a block.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Default)]
 #[join = "WordsIn"]
 pub struct WordsOut {
     pub valid: Signal<Out, Bit>,
@@ -113,11 +107,9 @@ pub struct WordsOut {
 impl WordsOut {
     pub fn new(width: usize, tag_bits: usize) -> Self {
         Self {
-            valid: Signal::default(),
-            ready: Signal::default(),
             word: Wire::new(width),
-            last: Signal::default(),
             tag: Wire::new(tag_bits),
+            ..Self::default()
         }
     }
 }

@@ -45,9 +45,11 @@ pub enum Constant {
     Field { offset: usize, width: usize },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Register {
     pub path: String,
+    /// A pipeline stage that is switched off.
+    pub is_wire: bool,
     pub kind: Type,
     pub initial: Literal,
 }

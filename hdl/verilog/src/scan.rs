@@ -4,7 +4,7 @@ use rust_hdl::prelude::{Atom, AtomKind, Block, Probe, TypeKind};
 use rustc_hash::FxHashMap;
 
 use crate::blueprint::{Blueprint, Constant, Register, Signal, Type, rust_name, verilog_name};
-use crate::dialect::{MAX_WIDTH, Word, tag};
+use crate::dialect::{MAX_WIDTH, UNSET, Word, tag};
 use crate::module::Module;
 use crate::{Direction, Fault, Port, TranslateError, lower};
 
@@ -93,13 +93,19 @@ impl Probe for Scan {
             .scopes
             .last()
             .map_or(name.to_owned(), |parent| parent.namespaces.path(name));
-        let is_register: bool =
-            !self.scopes.is_empty() && matches!(&block.timing()[..], [only] if only.name == "dff");
-        let register: Option<Register> = is_register.then(|| Register {
-            path: path.clone(),
-            kind: Type::default(),
-            initial: Default::default(),
-        });
+        let register: Option<Register> = match &block.timing()[..] {
+            [only]
+                if !self.scopes.is_empty()
+                    && ["dff", tag::UNREGISTERED].contains(&only.name.as_str()) =>
+            {
+                Some(Register {
+                    path: path.clone(),
+                    is_wire: only.name == tag::UNREGISTERED,
+                    ..Register::default()
+                })
+            }
+            _ => None,
+        };
         self.scopes.push(Scope {
             path,
             register,
@@ -183,13 +189,18 @@ fn record(scope: &mut Scope, path: &str, atom: &dyn Atom) -> Result<(), String> 
     if atom.kind() == AtomKind::InOutParameter {
         return Err("bidirectional signals are not supported".to_owned());
     }
+    if atom.bits() == UNSET {
+        return Err(
+            "its constructor leaves it at the default, which has no width or value".to_owned(),
+        );
+    }
     if atom.bits() > MAX_WIDTH {
         return Err(format!("a signal has at most {MAX_WIDTH} bits"));
     }
     let blueprint: &mut Blueprint = &mut scope.blueprint;
     let constant: Constant = match (descriptor.name.as_str(), descriptor.kind) {
         (tag::ABOUT, TypeKind::Enum(text)) => {
-            blueprint.about = Some((text[0].clone(), text[1].clone()));
+            blueprint.about = (!text[0].is_empty()).then(|| (text[0].clone(), text[1].clone()));
             return Ok(());
         }
         (tag::INT, _) => Constant::Int(value_of(atom).to_u128()),

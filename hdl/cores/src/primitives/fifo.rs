@@ -10,7 +10,7 @@ use linkloom_verilog::dialect::*;
 
 use super::{Ram, RamStyle, index_bits};
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Fifo {
     about: About,
     pub clock: Signal<In, Clock>,
@@ -36,8 +36,8 @@ pub struct Fifo {
     address: Field,
     lap: Const,
     last_address: Const,
-    wraps_early: Constant<Bit>,
-    reads_late: Constant<Bit>,
+    wraps_early: Flag,
+    reads_late: Flag,
 }
 
 impl Fifo {
@@ -50,27 +50,17 @@ impl Fifo {
                 "fifo",
                 format!("A FIFO of {depth} words of {width} bits that shows its oldest word."),
             ),
-            clock: Signal::default(),
-            rst: Signal::default(),
-            in_valid: Signal::default(),
-            in_ready: Signal::default(),
             in_data: Wire::new(width),
-            out_valid: Signal::default(),
-            out_ready: Signal::default(),
             out_data: Wire::new(width),
-            empty: Signal::default(),
             ram: Ram::new(depth, width, style),
             write_pointer: Reg::new(bits + 1),
             read_pointer: Reg::new(bits + 1),
-            fetched: DFF::default(),
-            stored: Signal::default(),
-            push: Signal::default(),
-            pull: Signal::default(),
             address: Field::new(0, bits),
             lap: Const::new(bits + 1, 1_usize << bits),
             last_address: Const::new(bits, depth - 1),
-            wraps_early: Constant::new(!depth.is_power_of_two()),
-            reads_late: Constant::new(style == RamStyle::Block),
+            wraps_early: Flag::new(!depth.is_power_of_two()),
+            reads_late: Flag::new(style == RamStyle::Block),
+            ..Self::default()
         }
     }
 }

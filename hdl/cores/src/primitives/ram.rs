@@ -14,8 +14,9 @@ use super::index_bits;
 /// multiplexers on the LUT4 families.
 const DEEPEST_DISTRIBUTED: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RamStyle {
+    #[default]
     Distributed,
     Block,
 }
@@ -30,7 +31,7 @@ impl RamStyle {
     }
 }
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Ram {
     about: About,
     pub clock: Signal<In, Clock>,

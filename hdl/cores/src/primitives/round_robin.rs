@@ -11,7 +11,7 @@ use super::index_bits;
 /// Requests are searched in groups of this many, whose logic fits one 6-input LUT.
 const GROUP: usize = 4;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct RoundRobin {
     about: About,
     pub request: Wire<In>,
@@ -55,7 +55,6 @@ impl RoundRobin {
             next_group: Wire::new(group.width()),
             in_this_group: Wire::new(size),
             in_next_group: Wire::new(size),
-            has_later: Signal::default(),
             later_place: Wire::new(place.width()),
             first_place: Wire::new(place.width()),
             members: (0..groups)
@@ -64,6 +63,7 @@ impl RoundRobin {
             place,
             group,
             last_place: Int(size - 1),
+            ..Self::default()
         }
     }
 }

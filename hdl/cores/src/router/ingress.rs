@@ -12,7 +12,7 @@ use super::RouterShape;
 use crate::primitives::index_bits;
 use crate::stream::{AxisIn, Payload, WordsOut};
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Ingress {
     about: About,
     pub clock: Signal<In, Clock>,
@@ -31,7 +31,7 @@ pub struct Ingress {
     ports: Int,
     channels: Int,
     /// With a power of two of channels, dividing is only slicing.
-    divides_evenly: Constant<Bit>,
+    divides_evenly: Flag,
     remainder: Field,
     quotient: Field,
     slot_bits: Vec<Field>,
@@ -50,26 +50,23 @@ impl Ingress {
                 "ingress",
                 format!("One router input. It steers each frame to channel `tdest % {channels}`."),
             ),
-            clock: Signal::default(),
-            rst: Signal::default(),
             s_axis: AxisIn::new(payload, shape.port_bits()),
             channel: slot_bits
                 .iter()
                 .map(|slot| WordsOut::new(payload.width(), slot.width()))
                 .collect(),
-            dropped: Signal::default(),
-            exists: Signal::default(),
             channel_number: Wire::new(remainder.width()),
             slot: Wire::new(slot_bits[0].width()),
             just_dropped: Reg::new(usize::from(!shape.ports.is_power_of_two())),
             payload,
             ports: Int(shape.ports),
             channels: Int(channels),
-            divides_evenly: Constant::new(channels.is_power_of_two()),
+            divides_evenly: Flag::new(channels.is_power_of_two()),
             remainder,
             quotient: remainder.then(slot_bits[0].width()),
             slot_bits,
             number: (0..shape.ports).map(Int).collect(),
+            ..Self::default()
         }
     }
 }

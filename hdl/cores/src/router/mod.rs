@@ -56,7 +56,7 @@ impl RouterShape {
     }
 }
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Router {
     about: About,
     pub clock: Signal<In, Clock>,
@@ -92,8 +92,6 @@ impl Router {
         );
         Self {
             about: About::new("router", summary),
-            clock: Signal::default(),
-            rst: Signal::default(),
             s_axis: (0..ports)
                 .map(|_| AxisIn::new(payload, shape.port_bits()))
                 .collect(),
@@ -105,6 +103,7 @@ impl Router {
             switch: Switch::new(&reach, buffer, payload.width()),
             payload,
             queues: Int(queues),
+            ..Self::default()
         }
     }
 }

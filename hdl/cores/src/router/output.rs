@@ -12,7 +12,7 @@ use linkloom_verilog::dialect::*;
 use crate::primitives::{RoundRobin, index_bits};
 use crate::stream::WordsOut;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Output {
     about: About,
     pub clock: Signal<In, Clock>,
@@ -35,8 +35,6 @@ impl Output {
             format!("One switch output. It takes whole frames from {queues} queues in turn.");
         Self {
             about: About::new("output", summary),
-            clock: Signal::default(),
-            rst: Signal::default(),
             request: Wire::new(queues),
             grant: Wire::new(queues),
             valid: Wire::new(queues),
@@ -45,7 +43,7 @@ impl Output {
             departure: WordsOut::new(width, index_bits(queues)),
             arbiter: RoundRobin::new(queues),
             chosen: Reg::new(index_bits(queues)),
-            in_frame: Signal::default(),
+            ..Self::default()
         }
     }
 }

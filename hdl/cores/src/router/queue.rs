@@ -13,7 +13,7 @@ use linkloom_verilog::dialect::*;
 use crate::primitives::{Fifo, index_bits};
 use crate::stream::WordsIn;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Queue {
     about: About,
     pub clock: Signal<In, Clock>,
@@ -55,28 +55,19 @@ impl Queue {
         );
         Self {
             about: About::new("queue", summary),
-            clock: Signal::default(),
-            rst: Signal::default(),
             arrival: WordsIn::new(width, tag_bits.width()),
             request: Wire::new(outputs),
             grant: Wire::new(outputs),
-            valid: Signal::default(),
             word: Wire::new(width),
-            last: Signal::default(),
             fifo: Fifo::new(depth, tag_bits.end()),
-            head_valid: DFF::default(),
-            head_last: DFF::default(),
             head_word: Reg::new(width),
             wanted: Reg::new(outputs),
-            in_frame: DFF::default(),
-            granted: Signal::default(),
-            advance: Signal::default(),
-            upcoming_valid: Signal::default(),
             upcoming_tag: Wire::new(tag_bits.width()),
             upcoming_request: Wire::new(outputs),
             word_bits,
             last_bit,
             tag_bits,
+            ..Self::default()
         }
     }
 }

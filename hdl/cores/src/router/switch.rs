@@ -21,7 +21,7 @@ struct Crosspoint {
     rank: Int,
 }
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Switch {
     about: About,
     pub clock: Signal<In, Clock>,
@@ -69,8 +69,6 @@ impl Switch {
                     reach.len()
                 ),
             ),
-            clock: Signal::default(),
-            rst: Signal::default(),
             arrival: reach
                 .iter()
                 .map(|targets| WordsIn::new(width, index_bits(targets.len())))
@@ -95,6 +93,7 @@ impl Switch {
             valids: bit_per_queue(),
             lasts: bit_per_queue(),
             cross,
+            ..Self::default()
         }
     }
 }

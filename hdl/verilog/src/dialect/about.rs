@@ -9,7 +9,7 @@ use super::{Word, tag};
 ///
 /// rust-hdl shows a back end neither type names nor doc comments. A block without this field is
 /// named after the field that holds it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct About {
     name: &'static str,
     summary: String,
@@ -31,5 +31,6 @@ constant_atom!(
         name: tag::ABOUT.to_owned(),
         kind: TypeKind::Enum(vec![_me.name.to_owned(), _me.summary.clone()]),
     },
-    Word::default()
+    0,
+    0
 );

@@ -2,15 +2,15 @@
 
 use rust_hdl::prelude::*;
 
-use super::{Word, tag};
+use super::{UNSET, Word, tag};
 
 /// Makes a type a constant atom of rust-hdl, alone or in a `LogicInterface` that groups constants.
 macro_rules! constant_atom {
-    ($type:ty, |$me:ident| $descriptor:expr, $value:expr) => {
+    ($type:ty, |$me:ident| $descriptor:expr, $width:expr, $value:expr) => {
         impl Atom for $type {
             fn bits(&self) -> usize {
                 let $me = self;
-                Word::width($value)
+                $width
             }
             fn connected(&self) -> bool {
                 true
@@ -33,7 +33,7 @@ macro_rules! constant_atom {
             }
             fn verilog(&self) -> VerilogLiteral {
                 let $me = self;
-                Word::to_literal($value)
+                Word::from($value).to_literal()
             }
             fn constraints(&self) -> Vec<PinConstraint> {
                 Vec::new()
@@ -73,16 +73,16 @@ fn described(tag: &str, width: usize) -> TypeDescriptor {
 }
 
 /// A constant [`Word`]. It becomes a `localparam` of the field's name.
-#[derive(Clone, Copy, Debug)]
-pub struct Const(Word);
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Const(Option<Word>);
 
 impl Const {
     pub fn new(width: usize, value: impl Into<Word>) -> Self {
-        Self(Word::new(width, value))
+        Self(Some(Word::new(width, value)))
     }
 
     pub fn val(&self) -> Word {
-        self.0
+        self.0.unwrap_or_default()
     }
 }
 
@@ -92,7 +92,12 @@ impl From<Word> for Const {
     }
 }
 
-constant_atom!(Const, |me| described(tag::WORD, me.0.width()), me.0);
+constant_atom!(
+    Const,
+    |me| described(tag::WORD, Atom::bits(me)),
+    me.0.map_or(UNSET, Word::width),
+    me.val()
+);
 
 /// A constant integer, for indices and comparisons. It has no width, and no name in the Verilog.
 #[derive(Clone, Copy, Debug)]
@@ -104,10 +109,38 @@ impl Int {
     }
 }
 
+impl Default for Int {
+    fn default() -> Self {
+        Self(UNSET)
+    }
+}
+
 constant_atom!(
     Int,
     |me| described(tag::INT, Atom::bits(me)),
-    Word::new(64, me.0)
+    if me.0 == UNSET { UNSET } else { 64 },
+    me.0
+);
+
+/// A constant `bool`. An `if` on one is decided during translation.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flag(Option<bool>);
+
+impl Flag {
+    pub fn new(value: bool) -> Self {
+        Self(Some(value))
+    }
+
+    pub fn val(&self) -> bool {
+        self.0.unwrap_or_default()
+    }
+}
+
+constant_atom!(
+    Flag,
+    |me| described(tag::WORD, Atom::bits(me)),
+    me.0.map_or(UNSET, |_| 1),
+    me.val()
 );
 
 /// A run of bits in a word. `word >> field` takes it out, and `value << field` puts it in place.
@@ -145,8 +178,15 @@ impl Field {
     }
 }
 
+impl Default for Field {
+    fn default() -> Self {
+        Self::new(0, UNSET)
+    }
+}
+
 constant_atom!(
     Field,
     |me| described(tag::FIELD, me.width),
-    Word::new(64, me.offset)
+    if me.width == UNSET { UNSET } else { 64 },
+    me.offset
 );

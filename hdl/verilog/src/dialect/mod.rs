@@ -10,7 +10,7 @@ mod wire;
 mod word;
 
 pub use about::About;
-pub use constant::{Const, Field, Int};
+pub use constant::{Const, Field, Flag, Int};
 pub use reg::Reg;
 pub use wire::{Wire, wires};
 pub use word::{MAX_WIDTH, Word};
@@ -23,10 +23,15 @@ pub use rust_hdl::prelude::{
     bit_cast, block, clog2, hdl_gen, logic, probe, synth, type_descriptor,
 };
 
+/// The width of a default `Wire`, `Reg`, `Const`, `Int`, `Flag` or `Field`. Defaults let a block's
+/// constructor end in `..Self::default()`, and this makes forgetting one of them an error.
+pub(crate) const UNSET: usize = usize::MAX;
+
 /// Type names by which the back end recognises the additions among rust-hdl's atoms.
 pub(crate) mod tag {
     pub const ABOUT: &str = "linkloom::About";
     pub const FIELD: &str = "linkloom::Field";
+    pub const UNREGISTERED: &str = "linkloom::Unregistered";
     pub const INT: &str = "linkloom::Int";
     pub const WORD: &str = "linkloom::Word";
 }

@@ -2,16 +2,17 @@
 
 use rust_hdl::prelude::*;
 
-use super::{Wire, Word};
+use super::{Wire, Word, tag};
 
 /// rust-hdl's `DFF` for a [`Word`]: `q` takes `d` at each rising edge of `clock`.
 ///
 /// It has no reset of its own. A block resets it by assigning `d`, last, under `if rst`.
-#[derive(Clone, Debug, LogicBlock)]
+#[derive(Clone, Debug, Default, LogicBlock)]
 pub struct Reg {
     pub d: Wire<In>,
     pub q: Wire<Out>,
     pub clock: Signal<In, Clock>,
+    _is_wire: bool,
 }
 
 impl Reg {
@@ -26,7 +27,16 @@ impl Reg {
         Self {
             d: Wire::new(value.width()),
             q: Wire::starting_at(value),
-            clock: Signal::default(),
+            ..Self::default()
+        }
+    }
+
+    /// A pipeline stage that only some configurations need. Unless `is_registered`, it is a wire
+    /// from `d` to `q`, so `d` must be assigned in every cycle.
+    pub fn stage(width: usize, is_registered: bool) -> Self {
+        Self {
+            _is_wire: !is_registered,
+            ..Self::new(width)
         }
     }
 
@@ -38,7 +48,7 @@ impl Reg {
 
 impl Logic for Reg {
     fn update(&mut self) {
-        if self.clock.pos_edge() {
+        if self._is_wire || self.clock.pos_edge() {
             self.q.next = self.d.val();
         }
     }
@@ -46,6 +56,10 @@ impl Logic for Reg {
         self.q.connect();
     }
     fn timing(&self) -> Vec<TimingInfo> {
-        DFF::<Bit>::default().timing()
+        let mut timing: Vec<TimingInfo> = DFF::<Bit>::default().timing();
+        if self._is_wire {
+            timing[0].name = tag::UNREGISTERED.to_owned();
+        }
+        timing
     }
 }

@@ -6,7 +6,7 @@ use rust_hdl::core::ast::VerilogLink;
 use rust_hdl::core::signal::get_signal_id;
 use rust_hdl::prelude::*;
 
-use super::{Word, tag};
+use super::{UNSET, Word, tag};
 
 /// rust-hdl's `Signal` for a [`Word`]: write `.next`, read `.val()`.
 ///
@@ -18,6 +18,7 @@ pub struct Wire<D: Direction> {
     settled: Word,
     changed: bool,
     connected: bool,
+    is_unset: bool,
     id: usize,
     direction: PhantomData<D>,
 }
@@ -38,6 +39,7 @@ impl<D: Direction> Wire<D> {
             settled: value,
             changed: false,
             connected: false,
+            is_unset: false,
             id: get_signal_id(),
             direction: PhantomData,
         }
@@ -56,9 +58,18 @@ impl<D: Direction> Wire<D> {
     }
 }
 
+impl<D: Direction> Default for Wire<D> {
+    fn default() -> Self {
+        Self {
+            is_unset: true,
+            ..Self::new(0)
+        }
+    }
+}
+
 impl<D: Direction> Atom for Wire<D> {
     fn bits(&self) -> usize {
-        self.width()
+        if self.is_unset { UNSET } else { self.width() }
     }
     fn connected(&self) -> bool {
         self.connected

@@ -40,6 +40,15 @@ pub fn module(
     };
     let mut module: Module = scope.module;
     execute::drive_nets(&mut module, &steps)?;
+    for (d, q) in scope.unregistered {
+        module.nets[q].driver = module.nets[d].driver;
+        let after_d: usize = module
+            .driven
+            .iter()
+            .position(|&net| net == d)
+            .map_or(0, |place| place + 1);
+        module.driven.insert(after_d, q);
+    }
     module.reached_by = paths::through_logic(&module, modules)?;
     for net in module
         .nets

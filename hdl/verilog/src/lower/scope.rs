@@ -23,6 +23,8 @@ pub enum Value {
 
 pub struct Scope {
     pub module: Module,
+    /// The `d` and `q` of each pipeline stage that is only a wire.
+    pub unregistered: Vec<(NetId, NetId)>,
     nets: FxHashMap<String, NetId>,
     constants: FxHashMap<String, Value>,
     /// The indices of the enclosing loops, innermost last.
@@ -45,6 +47,7 @@ impl Scope {
             nets: FxHashMap::default(),
             constants: FxHashMap::default(),
             indices: Vec::new(),
+            unregistered: Vec::new(),
         };
         for signal in &blueprint.signals {
             if let Some(direction) = signal.direction {
@@ -68,6 +71,10 @@ impl Scope {
                 ..Type::default()
             };
             let clock: NetId = scope.declare(format!("{path}$clock"), Role::RegisterClock, &bit);
+            if register.is_wire {
+                scope.unregistered.push((d, q));
+                continue;
+            }
             let initial: Word = Word::from_identity(register.initial);
             let initial: Expr = match kind.states.get(initial.to_u128() as usize) {
                 Some(state) => scope

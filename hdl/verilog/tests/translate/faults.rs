@@ -144,3 +144,7 @@ refused!(an_inverted_clock, { clock: Signal<In, Clock>, state: DFF<Bits<4>> }, #
     self.state.d.next = self.a.val();
     self.y.next = self.state.q.val();
 }, "`state.clock` has no exact Verilog: a clock must be a signal");
+
+refused!(a_wire_that_was_given_no_width, { extra: Wire<In> }, #[hdl_gen] fn update(&mut self) {
+    self.y.next = self.a.val();
+}, "`extra` has no exact Verilog: its constructor leaves it at the default");
