@@ -4,6 +4,7 @@
 //! reader asks for its keys (`reader`) and says what each may hold (`expect`). A setting that
 //! nothing asked for is an error, so the readers are the only list of keys.
 
+mod cable;
 mod design;
 mod expect;
 mod name;
@@ -16,6 +17,7 @@ mod suggest;
 mod trace;
 mod traffic;
 
+pub use cable::CableSettings;
 pub use design::{Core, Design, OpenFile};
 pub use problem::{Problem, Problems, Source};
 pub use router::RouterSettings;

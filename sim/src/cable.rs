@@ -1,0 +1,21 @@
+//! From a design's `[cable]` section to the model of a line.
+
+use linkloom_plan::CableSettings;
+
+use crate::line::LineSettings;
+
+impl From<&CableSettings> for LineSettings {
+    /// The direction from the fast end to the slow one. [`LineSettings::reversed`] is the other.
+    fn from(cable: &CableSettings) -> Self {
+        Self {
+            length_m: cable.length_m,
+            ber: cable.ber,
+            burst_rate: cable.burst_rate,
+            burst_bits: cable.burst_bits,
+            swapped: cable.swapped,
+            sender_ppm: cable.ppm,
+            receiver_ppm: -cable.ppm,
+            ..Self::default()
+        }
+    }
+}
