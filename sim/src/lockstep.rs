@@ -18,6 +18,7 @@ pub fn scramble(wire: &mut Wire<In>, random: &mut Random) {
 
 /// Lints `block`'s Verilog, then runs it beside `block` and compares every output before and after
 /// each clock edge. `stimulate` sets the inputs for a cycle and returns the clock, if there is one.
+/// With several clocks, it lowers them all and returns the one that is to rise.
 pub fn compare<B: Block>(
     mut block: B,
     cycles: usize,
@@ -58,11 +59,7 @@ pub fn compare<B: Block>(
                     .filter(move |((port, _), _)| port.direction == way)
             };
             facing(Direction::Input).for_each(|((_, value), &pin)| model.set(pin, value.to_u128()));
-            if level {
-                model.rise()
-            } else {
-                model.settle()
-            }
+            model.evaluate();
             for ((port, value), &pin) in facing(Direction::Output) {
                 let verilog: u128 = model.get(pin);
                 if *value != verilog {

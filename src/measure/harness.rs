@@ -18,8 +18,8 @@ pub fn around(rtl: &Rtl) -> SourceFile {
     let mut connections = Vec::new();
     for port in &rtl.ports {
         let (bus, used) = match port.direction {
-            Direction::Input if port.name == "clk" => {
-                connections.push(".clk(clk)".into());
+            Direction::Input if port.name == "clk" || port.name.ends_with("_clk") => {
+                connections.push(format!(".{}(clk)", port.name));
                 continue;
             }
             Direction::Input => ("core_inputs", &mut inputs),

@@ -10,6 +10,7 @@
     clippy::vec_init_then_push
 )]
 
+pub mod pcs;
 pub mod primitives;
 pub mod router;
 pub mod stream;

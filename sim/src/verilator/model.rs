@@ -193,6 +193,13 @@ impl Model {
         if let Some(clock) = self.clock {
             self.set(clock, level);
         }
+        self.evaluate();
+    }
+
+    /// Lets the design follow its inputs. For one with several clocks, which are then
+    /// [`set`](Self::set) like any other input.
+    #[inline]
+    pub fn evaluate(&mut self) {
         self.inner.pin_mut().eval();
         if let Some(time) = &mut self.wave_time {
             self.inner.pin_mut().dump_wave(*time);

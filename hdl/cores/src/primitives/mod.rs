@@ -1,12 +1,18 @@
 //! Small blocks that every core is built from.
 
 mod fifo;
+mod gray_pointer;
+mod lookup;
 mod ram;
 mod round_robin;
+mod synchroniser;
 
 pub use fifo::Fifo;
+pub use gray_pointer::GrayPointer;
+pub use lookup::Lookup;
 pub use ram::{Ram, RamStyle};
 pub use round_robin::RoundRobin;
+pub use synchroniser::Synchroniser;
 
 /// How many bits tell `count` things apart: none for one thing.
 pub fn index_bits(count: usize) -> usize {

@@ -1,3 +1,5 @@
+mod pcs_blocks;
+mod pcs_link;
 mod router_blocks;
 mod router_traffic;
 mod support;

@@ -74,6 +74,9 @@ pub fn run_in_icarus(rtl: &Rtl) -> String {
             }
         }
     }
+    if !rtl.ports.iter().any(|port| port.name == "rst") {
+        declarations += "reg rst;";
+    }
     let connections: Vec<_> = rtl
         .ports
         .iter()
