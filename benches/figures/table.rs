@@ -19,7 +19,6 @@ pub enum Peer {
     /// Less is better.
     Least(f64, &'static str),
     Most(f64, &'static str),
-    #[allow(dead_code, reason = "for rows that no peer has")]
     None,
 }
 

@@ -116,8 +116,9 @@ impl Logic for SymbolEncoder {
         self.four_flips.index.next = self.data.val() >> self.y.val();
         self.alternates.index.next =
             (self.data.val() >> self.x.val()) | (self.positive.val() << self.beside_x.val());
-        self.positive_after.next =
-            self.positive.val() ^ self.six_flips.value.val().any() ^ self.four_flips.value.val().any();
+        self.positive_after.next = self.positive.val()
+            ^ self.six_flips.value.val().any()
+            ^ self.four_flips.value.val().any();
         self.symbol.d.next = self.data.val();
         self.was_positive.d.next = self.positive.val();
         self.flipped.d.next = self.six_flips.value.val().any();
