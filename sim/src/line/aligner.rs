@@ -56,6 +56,18 @@ impl Aligner {
         self.lag = self.random.random_range(0..self.width);
     }
 
+    /// How many whole symbols the output lags by, if the boundary lies between symbols and no
+    /// comma has challenged it.
+    pub fn steady_lag(&self) -> Option<usize> {
+        (self.boundaries != 0 && self.rival_commas == 0 && self.lag.is_multiple_of(GROUP_BITS))
+            .then_some(self.lag / GROUP_BITS)
+    }
+
+    /// Takes up again after words that it was not shown, of which `bits` was the last.
+    pub fn resume_after(&mut self, bits: u64) {
+        self.previous = bits;
+    }
+
     /// The aligned word, and whether a boundary that had been found has just moved.
     #[inline]
     pub fn align(&mut self, bits: u64) -> (u64, bool) {

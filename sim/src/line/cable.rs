@@ -12,11 +12,32 @@ use crate::Random;
 /// Marks a word during which the cable was open.
 const OPEN: u64 = 1 << 63;
 
+/// A word, and what is to befall it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct InFlight {
+    /// Whatever the line needs to work out the line bits.
+    pub payload: u64,
+    /// The bits that flip, or with `OPEN` the bits that are heard instead.
+    harm: u64,
+}
+
+impl InFlight {
+    #[inline]
+    pub fn is_unharmed(self) -> bool {
+        self.harm == 0
+    }
+
+    #[inline]
+    pub fn was_open(self) -> bool {
+        self.harm & OPEN != 0
+    }
+}
+
 /// One direction of a cable. Each change takes effect from the next word sent, and so reaches the
 /// receiver one delay later.
 #[derive(Clone, Debug)]
 pub struct Cable {
-    in_flight: VecDeque<u64>,
+    in_flight: VecDeque<InFlight>,
     width: usize,
     mask: u64,
     inversion: u64,
@@ -34,8 +55,12 @@ impl Cable {
         let width: usize = settings.word_bits();
         let mask: u64 = (1 << width) - 1;
         let mut noise: Random = Random::seed_from_u64(settings.seed);
+        let silence: InFlight = InFlight {
+            payload: 0,
+            harm: OPEN,
+        };
         Self {
-            in_flight: vec![OPEN; delay_bits / width].into(),
+            in_flight: vec![silence; delay_bits / width].into(),
             width,
             mask,
             inversion: if settings.swapped { mask } else { 0 },
@@ -77,30 +102,38 @@ impl Cable {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, bits: u64) {
-        let word: u64 = if self.plugged {
-            let bits: u64 = (bits & self.mask) ^ self.inversion ^ self.damage.next_word(self.width);
-            let word: u64 = (bits << self.shift | self.held_back) & self.mask;
-            self.held_back = bits >> (self.width - self.shift);
-            word
-        } else {
-            self.held_back = 0;
-            match self.open_cable {
-                OpenCable::Silence => OPEN,
-                OpenCable::Noise => OPEN | self.noise.random::<u64>() & self.mask,
-            }
+    pub(super) fn push(&mut self, payload: u64) {
+        let harm: u64 = match (self.plugged, self.open_cable) {
+            (true, _) => self.damage.next_word(self.width),
+            (false, OpenCable::Silence) => OPEN,
+            (false, OpenCable::Noise) => OPEN | self.noise.random::<u64>(),
         };
-        self.in_flight.push_back(word);
+        self.in_flight.push_back(InFlight { payload, harm });
     }
 
-    /// The oldest word, and whether the cable was open.
     #[inline]
-    pub(super) fn pop(&mut self) -> (u64, bool) {
-        let word: u64 = self
-            .in_flight
+    pub(super) fn pop(&mut self) -> InFlight {
+        self.in_flight
             .pop_front()
-            .expect("the receiver ran further ahead of the sender than the line's delay allows");
-        (word & self.mask, word & OPEN != 0)
+            .expect("the receiver ran further ahead of the sender than the line's delay allows")
+    }
+
+    /// What is heard of `word`, whose line bits are `bits`.
+    #[inline]
+    pub(super) fn deliver(&mut self, word: InFlight, bits: u64) -> u64 {
+        if word.was_open() {
+            self.held_back = 0;
+            return word.harm & self.mask;
+        }
+        self.deliver_unharmed(bits ^ word.harm)
+    }
+
+    #[inline]
+    pub(super) fn deliver_unharmed(&mut self, bits: u64) -> u64 {
+        let bits: u64 = (bits & self.mask) ^ self.inversion;
+        let heard: u64 = (bits << self.shift | self.held_back) & self.mask;
+        self.held_back = bits >> (self.width - self.shift);
+        heard
     }
 }
 

@@ -2,10 +2,9 @@
 
 use linkloom_code8b10b::{GROUP_BITS, Symbol};
 
-use super::aligner::Aligner;
 use super::cable::derefs_to_cable;
 use super::clocks::Drift;
-use super::coding::{Decoder, Encoder};
+use super::receiver::{Receiver, payload};
 use super::{Cable, LineSettings, Received, Symbols};
 
 /// Two ends that count each other's cycles may each round by one.
@@ -16,11 +15,7 @@ const ROUNDING_CYCLES: usize = 2;
 #[derive(Clone, Debug)]
 pub struct Line {
     cable: Cable,
-    encoder: Encoder,
-    aligner: Aligner,
-    decoder: Decoder,
-    bytes: usize,
-    reports_loss: bool,
+    receiver: Receiver,
     delay: usize,
     lookahead: usize,
     /// `rx_invert` of past cycles, the latest in bit 0, and the one that takes effect now.
@@ -53,11 +48,7 @@ impl Line {
         let delay_bits: usize = flight * settings.word_bits() + settings.skew_symbols * GROUP_BITS;
         Self {
             cable: Cable::new(settings, delay_bits),
-            encoder: Encoder::new(),
-            aligner: Aligner::new(settings),
-            decoder: Decoder::new(),
-            bytes,
-            reports_loss: settings.reports_loss,
+            receiver: Receiver::new(settings),
             delay: flight + settings.skew_symbols.div_ceil(bytes),
             lookahead: flight - reserve,
             inverts: 0,
@@ -89,7 +80,7 @@ impl Line {
     /// Call once in each cycle of the sender.
     #[inline]
     pub fn send(&mut self, symbols: Symbols) {
-        self.cable.push(self.encoder.encode(symbols, self.bytes));
+        self.cable.push(payload(symbols));
     }
 
     /// Call once in each cycle of the receiver. A change of `rx_invert` shows after half the
@@ -113,16 +104,8 @@ impl Line {
 
     #[inline(always)]
     fn next_word(&mut self) -> Received {
-        let (bits, open) = self.cable.pop();
-        if open {
-            self.aligner.lose_lock();
-        }
-        let (bits, moved) = self.aligner.align(bits);
-        let inversion: u64 = (self.inverts >> self.invert_age & 1).wrapping_neg();
-        Received {
-            fault: (open | moved) & self.reports_loss,
-            ..self.decoder.decode(bits ^ inversion, self.bytes)
-        }
+        let invert: bool = self.inverts >> self.invert_age & 1 == 1;
+        self.receiver.next_word(&mut self.cable, invert)
     }
 
     /// The next word while the buffer is off centre.

@@ -46,81 +46,90 @@ static DECODE: LazyLock<Table> = LazyLock::new(|| {
     })
 });
 
-/// A table and the running disparity.
+/// What a symbol does to the line, whatever the disparity. Four entries can be added.
+static EFFECTS: LazyLock<[u8; 2 << K]> = LazyLock::new(|| {
+    array::from_fn(|index| {
+        let (byte, k) = (index as u8, index >> K != 0);
+        let symbol: Symbol = Symbol { byte, k };
+        if !symbol.exists() || symbol == Symbol::control(28, 7) {
+            UNRULY
+        } else {
+            (ENCODE[index] >> GROUP_BITS) as u8
+        }
+    })
+});
+
+/// A symbol that does not exist, or K28.7, which can form a comma with the next.
+const UNRULY: u8 = 8;
+
+#[inline(always)]
+fn index_of(Symbols { data, k }: Symbols, byte: usize) -> usize {
+    (data >> (8 * byte)) as usize & 0xff | usize::from(k >> byte & 1) << K
+}
+
+/// The running disparity at both ends, and the tables.
 #[derive(Clone, Debug)]
-struct Coder {
-    table: &'static Table,
-    disparity: usize,
+pub(super) struct Coder {
+    bytes: usize,
+    pub sender_positive: bool,
+    pub receiver_positive: bool,
+    encode: &'static Table,
+    decode: &'static Table,
+    effects: &'static [u8; 2 << K],
+}
+
+#[inline(always)]
+fn look_up(table: &Table, positive: &mut bool, index: usize) -> usize {
+    let entry: usize = table[usize::from(*positive) << GROUP_BITS | index & GROUP].into();
+    *positive = entry & POSITIVE != 0;
+    entry & GROUP
 }
 
 impl Coder {
-    fn new(table: &'static Table) -> Self {
+    pub fn new(bytes: usize) -> Self {
         Self {
-            table,
-            disparity: 0,
+            bytes,
+            sender_positive: false,
+            receiver_positive: false,
+            encode: &ENCODE,
+            decode: &DECODE,
+            effects: &EFFECTS,
         }
     }
 
-    #[inline(always)]
-    fn next(&mut self, index: usize) -> usize {
-        let entry: usize = self.table[self.disparity & POSITIVE | index & GROUP].into();
-        self.disparity = entry;
-        entry & GROUP
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Encoder(Coder);
-
-impl Encoder {
-    pub fn new() -> Self {
-        Self(Coder::new(&ENCODE))
+    pub fn encode(&mut self, symbols: Symbols) -> u64 {
+        (0..self.bytes).fold(0, |bits, byte| {
+            let index: usize = index_of(symbols, byte);
+            let group: usize = look_up(self.encode, &mut self.sender_positive, index);
+            bits | (group as u64) << (byte * GROUP_BITS)
+        })
     }
 
-    /// The line bits of the first two symbols.
-    #[inline(always)]
-    fn pair(&mut self, data: u32, k: u8) -> u64 {
-        let (data, k) = (data as usize, usize::from(k));
-        let first: usize = self.0.next(data & 0xff | (k & 1) << K);
-        let second: usize = self.0.next(data >> 8 & 0xff | (k >> 1 & 1) << K);
-        (first | second << GROUP_BITS) as u64
-    }
-
-    #[inline]
-    pub fn encode(&mut self, Symbols { data, k }: Symbols, bytes: usize) -> u64 {
-        let mut bits: u64 = self.pair(data, k);
-        if bytes == 4 {
-            bits |= self.pair(data >> 16, k >> 2) << (2 * GROUP_BITS);
-        }
-        bits
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Decoder(Coder);
-
-impl Decoder {
-    pub fn new() -> Self {
-        Self(Coder::new(&DECODE))
-    }
-
-    #[inline(always)]
-    fn symbol(&mut self, bits: u64, byte: usize, word: &mut Received) {
-        let entry: usize = self.0.next((bits >> (byte * GROUP_BITS)) as usize);
-        word.data |= (entry as u32 & 0xff) << (8 * byte);
-        word.k |= ((entry >> K) as u8 & 1) << byte;
-        word.error |= ((entry >> ERROR) as u8) << byte;
-    }
-
-    #[inline]
-    pub fn decode(&mut self, bits: u64, bytes: usize) -> Received {
+    pub fn decode(&mut self, bits: u64) -> Received {
         let mut word: Received = Received::default();
-        self.symbol(bits, 0, &mut word);
-        self.symbol(bits, 1, &mut word);
-        if bytes == 4 {
-            self.symbol(bits, 2, &mut word);
-            self.symbol(bits, 3, &mut word);
+        for byte in 0..self.bytes {
+            let group: usize = (bits >> (byte * GROUP_BITS)) as usize;
+            let entry: usize = look_up(self.decode, &mut self.receiver_positive, group);
+            word.data |= (entry as u32 & 0xff) << (8 * byte);
+            word.k |= ((entry >> K) as u8 & 1) << byte;
+            word.error |= ((entry >> ERROR) as u8) << byte;
         }
         word
+    }
+
+    /// Whether a word flips the running disparity, or `None` if a symbol in it is unruly.
+    #[inline(always)]
+    pub fn word_flips(&self, symbols: Symbols) -> Option<bool> {
+        let effect = |byte: usize| self.effects[index_of(symbols, byte)];
+        let mut sum: u8 = effect(0) + effect(1);
+        if self.bytes == 4 {
+            sum += effect(2) + effect(3);
+        }
+        (sum < UNRULY).then_some(sum & 1 == 1)
+    }
+
+    /// The same for the first symbol alone, which must not be unruly.
+    pub fn symbol_flips(&self, symbols: Symbols) -> bool {
+        self.effects[index_of(symbols, 0)] == 1
     }
 }

@@ -11,6 +11,7 @@ mod coded;
 mod coding;
 mod damage;
 mod raw;
+mod receiver;
 mod settings;
 
 pub use cable::Cable;

@@ -2,7 +2,7 @@
 
 use linkloom_code8b10b::GROUP_BITS;
 
-use super::cable::derefs_to_cable;
+use super::cable::{InFlight, derefs_to_cable};
 use super::{Cable, LineSettings};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,10 +48,10 @@ impl RawLine {
 
     #[inline]
     pub fn receive(&mut self) -> RawReceived {
-        let (bits, open) = self.cable.pop();
+        let word: InFlight = self.cable.pop();
         RawReceived {
-            bits,
-            lost: open && self.reports_loss,
+            bits: self.cable.deliver(word, word.payload),
+            lost: word.was_open() && self.reports_loss,
         }
     }
 }
