@@ -6,6 +6,7 @@ use anyhow::Result;
 use linkloom_plan::{Core, Pattern, RouterSettings, Traffic};
 use serde::Serialize;
 
+use crate::check_tester::TesterReport;
 use crate::circuit::router_shape;
 use crate::load::DesignArgs;
 use crate::report::{Format, row};
@@ -28,6 +29,9 @@ pub fn run(args: &Args) -> Result<()> {
             derived: RouterSizes::of(router),
             sim: traffic,
         }),
+        Core::Prbs { prbs, test } => args
+            .format
+            .print(&TesterReport::new(&design, prbs, prbs.width, test)),
     }
 }
 

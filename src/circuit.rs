@@ -1,8 +1,10 @@
 //! From a validated design to its circuit and its Verilog.
 
 use anyhow::{Context, Result};
+use linkloom_cores::prbs::{Pattern, Prbs};
 use linkloom_cores::router::{Router, RouterShape};
-use linkloom_plan::{Core, Design, RouterSettings};
+use linkloom_plan::{Core, Design, RouterSettings, TestPattern};
+use linkloom_verilog::dialect::Block;
 use linkloom_verilog::{Options, Rtl, translate};
 
 use crate::report::DesignFailed;
@@ -17,14 +19,34 @@ pub fn router_shape(settings: &RouterSettings) -> RouterShape {
     }
 }
 
+fn pattern(named: TestPattern) -> Pattern {
+    match named {
+        TestPattern::Prbs7 => Pattern::PRBS7,
+        TestPattern::Prbs9 => Pattern::PRBS9,
+        TestPattern::Prbs11 => Pattern::PRBS11,
+        TestPattern::Prbs15 => Pattern::PRBS15,
+        TestPattern::Prbs20 => Pattern::PRBS20,
+        TestPattern::Prbs23 => Pattern::PRBS23,
+        TestPattern::Prbs31 => Pattern::PRBS31,
+        TestPattern::Window => Pattern::WINDOW,
+    }
+}
+
 /// The design's Verilog. It depends on nothing but the settings that shape the circuit.
 pub fn build_rtl(design: &Design) -> Result<Rtl> {
     let name = &design.name;
-    let (circuit, settings) = match &design.core {
-        Core::Router { router, .. } => (Router::new(router_shape(router)), router),
+    let (circuit, settings): (Box<dyn Block>, String) = match &design.core {
+        Core::Router { router, .. } => (
+            Box::new(Router::new(router_shape(router))),
+            router.to_string(),
+        ),
+        Core::Prbs { prbs, .. } => (
+            Box::new(Prbs::new(pattern(prbs.pattern), prbs.width)),
+            prbs.to_string(),
+        ),
     };
     let origin = &format!("the design \"{name}\" ({}: {settings})", design.core.name());
-    translate(&circuit, &Options { name, origin })
+    translate(&*circuit, &Options { name, origin })
         .with_context(|| format!("cannot translate `{name}` to Verilog"))
         .map_err(|error| DesignFailed(error).into())
 }

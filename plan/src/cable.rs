@@ -36,7 +36,6 @@ impl Default for CableSettings {
 }
 
 impl CableSettings {
-    #[allow(dead_code, reason = "for the cores that have cables")]
     pub(crate) fn read(reader: &mut Reader) -> Self {
         let default = CableSettings::default();
         let (chance, length) = (number(0.0..=0.5), number(0.0..=1000.0));

@@ -4,6 +4,7 @@ use std::io;
 
 use crate::expect::word;
 use crate::name::design_name;
+use crate::prbs::{self, ErrorTest, PrbsSettings};
 use crate::problem::{Problems, Source};
 use crate::raw;
 use crate::reader::Reader;
@@ -29,6 +30,10 @@ pub enum Core {
         router: RouterSettings,
         traffic: Traffic,
     },
+    Prbs {
+        prbs: PrbsSettings,
+        test: ErrorTest,
+    },
 }
 
 impl Core {
@@ -36,6 +41,7 @@ impl Core {
     pub fn name(&self) -> &'static str {
         match self {
             Core::Router { .. } => "router",
+            Core::Prbs { .. } => "prbs",
         }
     }
 }
@@ -46,19 +52,35 @@ struct CoreKind {
     is_port: fn(&str) -> bool,
 }
 
-const CORES: [(&str, CoreKind); 1] = [(
-    "router",
-    CoreKind {
-        read: read_router,
-        is_port: router::is_port,
-    },
-)];
+const CORES: [(&str, CoreKind); 2] = [
+    (
+        "router",
+        CoreKind {
+            read: read_router,
+            is_port: router::is_port,
+        },
+    ),
+    (
+        "prbs",
+        CoreKind {
+            read: read_prbs,
+            is_port: prbs::is_port,
+        },
+    ),
+];
 
 fn read_router(reader: &mut Reader, open: &OpenFile) -> Core {
     let router = RouterSettings::read(reader);
     let ports = (!reader.was_refused("router.ports")).then_some(router.ports);
     let traffic = read_traffic(reader, ports, open);
     Core::Router { router, traffic }
+}
+
+fn read_prbs(reader: &mut Reader, _: &OpenFile) -> Core {
+    Core::Prbs {
+        prbs: PrbsSettings::read(reader),
+        test: ErrorTest::read(reader),
+    }
 }
 
 impl Design {

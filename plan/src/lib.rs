@@ -8,6 +8,7 @@ mod cable;
 mod design;
 mod expect;
 mod name;
+mod prbs;
 mod problem;
 mod raw;
 mod reader;
@@ -19,6 +20,7 @@ mod traffic;
 
 pub use cable::CableSettings;
 pub use design::{Core, Design, OpenFile};
+pub use prbs::{ErrorTest, PrbsSettings, TestPattern};
 pub use problem::{Problem, Problems, Source};
 pub use router::RouterSettings;
 pub use trace::parse_trace;

@@ -19,7 +19,10 @@ fn read(text: &str, overrides: &[&str]) -> Result<Design, Problems> {
 }
 
 fn settings(body: &str, overrides: &[&str]) -> (RouterSettings, Traffic) {
-    let Core::Router { router, traffic } = read(&format!("{HEAD}{body}"), overrides).unwrap().core;
+    let Core::Router { router, traffic } = read(&format!("{HEAD}{body}"), overrides).unwrap().core
+    else {
+        panic!("not a router")
+    };
     (router, traffic)
 }
 

@@ -1,6 +1,7 @@
 //! Simulates generated Verilog in Verilator, with traffic and scoreboards.
 
 mod axis;
+pub mod ber;
 mod cable;
 pub mod line;
 pub mod lockstep;

@@ -1,5 +1,6 @@
 //! `linkloom sim`
 
+mod errors;
 mod frames;
 mod router;
 
@@ -18,6 +19,7 @@ use serde::Serialize;
 use crate::circuit::build_rtl;
 use crate::load::DesignArgs;
 use crate::report::{DesignFailed, Format, row};
+pub use errors::describe_target;
 
 /// A run that ends sooner than this shows no progress bar.
 const LONG_RUN: Duration = Duration::from_millis(500);
@@ -76,6 +78,10 @@ pub fn run(mut args: Args) -> Result<()> {
         Core::Router { traffic, .. } => Outcome::of(
             &design,
             linkloom_sim::router::simulate(&library, traffic, observer)?,
+        )?,
+        Core::Prbs { test, .. } => Outcome::of(
+            &design,
+            linkloom_sim::ber::prbs::simulate(&library, test, observer)?,
         )?,
     };
     drop(progress);

@@ -11,6 +11,7 @@
 )]
 
 pub mod pcs;
+pub mod prbs;
 pub mod primitives;
 pub mod router;
 pub mod stream;

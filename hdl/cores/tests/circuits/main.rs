@@ -1,5 +1,9 @@
+mod patterns;
 mod pcs_blocks;
 mod pcs_link;
+mod prbs_bank;
+mod prbs_blocks;
+mod prbs_line;
 mod router_blocks;
 mod router_traffic;
 mod support;
