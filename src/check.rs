@@ -6,6 +6,7 @@ use anyhow::Result;
 use linkloom_plan::{Core, Pattern, RouterSettings, Traffic};
 use serde::Serialize;
 
+use crate::check_aurora::AuroraReport;
 use crate::check_tester::TesterReport;
 use crate::circuit::router_shape;
 use crate::load::DesignArgs;
@@ -22,6 +23,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let design = args.design.load()?;
     match &design.core {
+        Core::Aurora { link, traffic } => args
+            .format
+            .print(&AuroraReport::new(&design, link, traffic)),
         Core::Router { router, traffic } => args.format.print(&RouterReport {
             name: &design.name,
             core: design.core.name(),
@@ -90,7 +94,7 @@ impl fmt::Display for RouterReport<'_> {
     }
 }
 
-fn describe_traffic(traffic: &Traffic) -> String {
+pub fn describe_traffic(traffic: &Traffic) -> String {
     if let Pattern::Trace(frames) = &traffic.pattern {
         let bytes: usize = frames.iter().map(|frame| frame.bytes).sum();
         return format!("a trace of {} frames, {bytes} bytes", frames.len());

@@ -1,13 +1,36 @@
 //! From a validated design to its circuit and its Verilog.
 
 use anyhow::{Context, Result};
+use linkloom_cores::aurora::{Aurora, AuroraShape, NativeFlowMode};
+use linkloom_cores::lane::{ChannelShape, SOFT_PCS_CYCLES};
 use linkloom_cores::prbs::{Pattern, Prbs};
 use linkloom_cores::router::{Router, RouterShape};
-use linkloom_plan::{Core, Design, RouterSettings, TestPattern};
+use linkloom_plan::{AuroraSettings, Core, Design, NativeFlow, RouterSettings, TestPattern};
 use linkloom_verilog::dialect::Block;
 use linkloom_verilog::{Options, Rtl, translate};
 
 use crate::report::DesignFailed;
+
+pub fn aurora_shape(link: &AuroraSettings) -> AuroraShape {
+    AuroraShape {
+        channel: ChannelShape {
+            bytes: link.lane.bytes,
+            lanes: link.lanes,
+            delay: link.lane.delay_cycles() + if link.soft_pcs { SOFT_PCS_CYCLES } else { 0 },
+        },
+        streaming: link.streaming,
+        native_flow: match link.nfc {
+            NativeFlow::Off => None,
+            NativeFlow::Immediate => Some(NativeFlowMode::Immediate),
+            NativeFlow::Completion => Some(NativeFlowMode::Completion {
+                frame_bytes: link.max_frame,
+            }),
+        },
+        user_flow: link.ufc,
+        crc: link.crc,
+        soft_pcs: link.soft_pcs,
+    }
+}
 
 pub fn router_shape(settings: &RouterSettings) -> RouterShape {
     RouterShape {
@@ -36,6 +59,7 @@ fn pattern(named: TestPattern) -> Pattern {
 pub fn build_rtl(design: &Design) -> Result<Rtl> {
     let name = &design.name;
     let (circuit, settings): (Box<dyn Block>, String) = match &design.core {
+        Core::Aurora { link, .. } => (Box::new(Aurora::new(aurora_shape(link))), link.to_string()),
         Core::Router { router, .. } => (
             Box::new(Router::new(router_shape(router))),
             router.to_string(),

@@ -2,6 +2,7 @@
 //! can build and measure a design the way the command does.
 
 mod check;
+mod check_aurora;
 mod check_tester;
 pub mod circuit;
 mod generate;

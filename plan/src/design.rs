@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::expect::word;
+use crate::link::{self, AuroraSettings};
 use crate::name::design_name;
 use crate::prbs::{self, ErrorTest, PrbsSettings};
 use crate::problem::{Problems, Source};
@@ -26,6 +27,10 @@ pub struct Design {
 /// What to build, with the sections that this core reads.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Core {
+    Aurora {
+        link: AuroraSettings,
+        traffic: Traffic,
+    },
     Router {
         router: RouterSettings,
         traffic: Traffic,
@@ -40,6 +45,7 @@ impl Core {
     /// The value of the `core` key.
     pub fn name(&self) -> &'static str {
         match self {
+            Core::Aurora { .. } => "aurora",
             Core::Router { .. } => "router",
             Core::Prbs { .. } => "prbs",
         }
@@ -52,7 +58,14 @@ struct CoreKind {
     is_port: fn(&str) -> bool,
 }
 
-const CORES: [(&str, CoreKind); 2] = [
+const CORES: [(&str, CoreKind); 3] = [
+    (
+        "aurora",
+        CoreKind {
+            read: read_aurora,
+            is_port: link::is_aurora_port,
+        },
+    ),
     (
         "router",
         CoreKind {
@@ -68,6 +81,19 @@ const CORES: [(&str, CoreKind); 2] = [
         },
     ),
 ];
+
+fn read_aurora(reader: &mut Reader, open: &OpenFile) -> Core {
+    let link: AuroraSettings = AuroraSettings::read(reader);
+    let traffic: Traffic = read_traffic(reader, Some(2), open);
+    let cannot_stall: bool = traffic.sink_stall > 0.0 && link.nfc == link::NativeFlow::Off;
+    reader.refuse_if(
+        cannot_stall,
+        "sim.sink_stall",
+        "needs `m_axis_tready`",
+        "write `nfc = \"immediate\"` in `[link]`",
+    );
+    Core::Aurora { link, traffic }
+}
 
 fn read_router(reader: &mut Reader, open: &OpenFile) -> Core {
     let router = RouterSettings::read(reader);

@@ -7,6 +7,7 @@
 mod cable;
 mod design;
 mod expect;
+mod link;
 mod name;
 mod prbs;
 mod problem;
@@ -20,6 +21,7 @@ mod traffic;
 
 pub use cable::CableSettings;
 pub use design::{Core, Design, OpenFile};
+pub use link::{AuroraSettings, LaneSettings, NativeFlow, cable_cycles};
 pub use prbs::{ErrorTest, PrbsSettings, TestPattern};
 pub use problem::{Problem, Problems, Source};
 pub use router::RouterSettings;

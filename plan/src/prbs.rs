@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::cable::CableSettings;
 use crate::expect::{Checked, number, whole, word};
+use crate::link::read_line_rate;
 use crate::raw::Value;
 use crate::reader::Reader;
 use crate::sim::MAX_CYCLES;
@@ -135,8 +136,7 @@ impl ErrorTest {
         );
         ErrorTest {
             cable: CableSettings::read(reader),
-            line_rate_gbps: (reader.get("link.line_rate_gbps", number(0.1..=32.0)))
-                .unwrap_or(default.line_rate_gbps),
+            line_rate_gbps: read_line_rate(reader),
             cycles: (reader.get("sim.cycles", whole(1..=MAX_CYCLES))).unwrap_or(default.cycles),
             confidence: (reader.get("sim.confidence", confidence)).unwrap_or(default.confidence),
             target_ber: (reader.get("sim.target_ber", target)).unwrap_or(default.target_ber),

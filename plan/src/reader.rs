@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::expect::Checked;
+use crate::expect::{Checked, Refusal};
 use crate::problem::{Place, Problem, Problems, quote};
 use crate::raw::{Setting, Table, Value};
 use crate::suggest::{choose_from, nearest};
@@ -62,6 +62,13 @@ impl<'a> Reader<'a> {
             self.report([self.start.problem(format!("`{path}` is missing"), mend)]);
         }
         self.get(path, check)
+    }
+
+    /// Refuses a key that is valid alone but not beside the others, if the design sets it.
+    pub fn refuse_if(&mut self, conflicts: bool, path: &'static str, reason: &str, mend: &str) {
+        if conflicts && !self.was_refused(path) {
+            self.get(path, |_| Err::<(), _>(Refusal::new(reason, mend)));
+        }
     }
 
     /// Checks that depend on a refused value are left out, since they would only mislead.

@@ -18,6 +18,7 @@ pub struct Pins {
     last: Option<Pin>,
     /// `tdest` going in, `tid` coming out.
     address: Option<Pin>,
+    user: Option<Pin>,
     pub word_bytes: usize,
 }
 
@@ -32,8 +33,14 @@ impl Pins {
             ready: optional("tready"),
             last: optional("tlast"),
             address: optional("tdest").or(optional("tid")),
+            user: optional("tuser"),
             word_bytes: library.width(data) / 8,
         })
+    }
+
+    /// The same stream, with each word taken as a frame of its own.
+    pub fn word_by_word(self) -> Self {
+        Self { last: None, ..self }
     }
 
     pub fn has_keep(&self) -> bool {
@@ -60,6 +67,7 @@ impl Pins {
             keep: or(self.keep, low_bits(self.word_bytes)),
             last: or(self.last, 1) == 1,
             address: or(self.address, 0),
+            user: or(self.user, 0) == 1,
         }
     }
 }
@@ -74,6 +82,7 @@ struct Beat {
     keep: u32,
     last: bool,
     address: u32,
+    user: bool,
 }
 
 /// Decides in each cycle whether a port holds back.
@@ -102,6 +111,7 @@ pub struct Source {
     frame: Option<Frame>,
     sent_bytes: usize,
     is_valid: bool,
+    pub total_bytes: u64,
 }
 
 impl Source {
@@ -112,6 +122,7 @@ impl Source {
             frame: None,
             sent_bytes: 0,
             is_valid: false,
+            total_bytes: 0,
         }
     }
 
@@ -122,6 +133,19 @@ impl Source {
     /// Whether a word is on offer that the design has not taken.
     pub fn is_waiting(&self) -> bool {
         self.is_valid
+    }
+
+    /// The bytes of the word on offer.
+    pub fn offered_bytes(&self) -> Option<&[u8]> {
+        let frame: &Frame = self.frame.as_ref().filter(|_| self.is_valid)?;
+        frame.bytes[self.sent_bytes..]
+            .chunks(self.pins.word_bytes)
+            .next()
+    }
+
+    /// Gives up the frame in progress, as logic that is reset does.
+    pub fn abandon(&mut self) {
+        (self.frame, self.sent_bytes, self.is_valid) = (None, 0, false);
     }
 
     /// Sets the inputs for a cycle, and asks for a frame if it has none.
@@ -139,6 +163,7 @@ impl Source {
             keep: noise as u32,
             last: noise >> 63 == 1,
             address: (noise >> 32) as u32,
+            user: false,
         };
         if let Some(frame) = self.frame.as_ref().filter(|_| !self.stalls.strikes()) {
             let rest: &[u8] = &frame.bytes[self.sent_bytes..];
@@ -152,6 +177,7 @@ impl Source {
                 keep: low_bits(count),
                 last: count == rest.len(),
                 address: frame.destination as u32,
+                user: false,
             };
             self.is_valid = true;
         }
@@ -167,6 +193,10 @@ impl Source {
                 started(frame);
             }
             self.is_valid = false;
+            self.total_bytes += self
+                .pins
+                .word_bytes
+                .min(frame.bytes.len() - self.sent_bytes) as u64;
             self.sent_bytes += self.pins.word_bytes;
             if self.sent_bytes >= frame.bytes.len() {
                 (self.frame, self.sent_bytes) = (None, 0);
@@ -182,6 +212,8 @@ pub struct Arrival<'a> {
     pub bytes: &'a [u8],
     /// When its first word became valid.
     pub cycle: u64,
+    /// `tuser` was set on its last word.
+    pub is_marked: bool,
 }
 
 /// Takes frames out of a design, and holds it to the stream's rules.
@@ -218,6 +250,12 @@ impl Sink {
             self.is_ready = !self.stalls.strikes();
             model.set(ready, self.is_ready);
         }
+    }
+
+    /// Forgets the frame in progress, as logic that is reset does.
+    pub fn abandon(&mut self) {
+        (self.held, self.opening) = (None, None);
+        self.bytes.clear();
     }
 
     /// Whether the design offers a word. `arrived` is told if a frame ends at the coming edge.
@@ -257,6 +295,7 @@ impl Sink {
                 source: source as usize,
                 bytes: &self.bytes,
                 cycle: first_cycle,
+                is_marked: beat.user,
             });
             self.bytes.clear();
             self.opening = None;

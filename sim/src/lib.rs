@@ -1,5 +1,6 @@
 //! Simulates generated Verilog in Verilator, with traffic and scoreboards.
 
+pub mod aurora;
 mod axis;
 pub mod ber;
 mod cable;
@@ -8,6 +9,7 @@ pub mod lockstep;
 mod report;
 pub mod router;
 mod scoreboard;
+pub mod symbol_port;
 mod traffic;
 pub mod verilator;
 

@@ -65,6 +65,15 @@ impl Scoreboard {
 
     /// Judges a frame whose first word was valid in `cycle`.
     pub fn check(&mut self, route: Route, bytes: &[u8], cycle: u64) {
+        if let Some(sent_in) = self.judge(route, bytes) {
+            self.latencies
+                .record(cycle.saturating_sub(sent_in))
+                .expect("the histogram grows");
+        }
+    }
+
+    /// Judges a frame without timing it, and gives the cycle in which it was sent if it is intact.
+    pub fn judge(&mut self, route: Route, bytes: &[u8]) -> Option<u64> {
         let flow: &mut Flow = self.flows.entry(route).or_default();
         let is_this = |sent: &Sent| *sent.bytes == *bytes;
         let digest: u64 = xxhash_rust::xxh3::xxh3_64(bytes);
@@ -76,19 +85,17 @@ impl Scoreboard {
             flow.overtaken.remove(position)
         } else if flow.recent.contains(&digest) {
             self.counts.duplicated += 1;
-            return;
+            return None;
         } else {
             self.counts.corrupted += 1;
             self.outstanding -= u64::from(flow.awaited.pop_front().is_some());
-            return;
+            return None;
         };
         flow.recent.truncate(REMEMBERED - 1);
         flow.recent.push_front(digest);
         self.counts.delivered += 1;
         self.outstanding -= 1;
-        self.latencies
-            .record(cycle.saturating_sub(sent.cycle))
-            .expect("the histogram grows");
+        Some(sent.cycle)
     }
 
     /// Frames sent and not yet accounted for.

@@ -1,5 +1,6 @@
 //! `linkloom sim`
 
+mod aurora;
 mod errors;
 mod frames;
 mod router;
@@ -75,6 +76,16 @@ pub fn run(mut args: Args) -> Result<()> {
         progress: &progress,
     };
     let outcome: Outcome = match &design.core {
+        Core::Aurora { link, traffic } => Outcome::of(
+            &design,
+            linkloom_sim::aurora::simulate(
+                &library,
+                traffic,
+                link.streaming,
+                (&link.lane).into(),
+                observer,
+            )?,
+        )?,
         Core::Router { traffic, .. } => Outcome::of(
             &design,
             linkloom_sim::router::simulate(&library, traffic, observer)?,

@@ -10,6 +10,8 @@
     clippy::vec_init_then_push
 )]
 
+pub mod aurora;
+pub mod lane;
 pub mod pcs;
 pub mod prbs;
 pub mod primitives;

@@ -113,3 +113,34 @@ impl WordsOut {
         }
     }
 }
+
+macro_rules! beats {
+    ($(#[$doc:meta])* $name:ident, $direction:ident, $other:tt) => {
+        $(#[$doc])*
+        #[derive(LogicInterface, Default)]
+        #[join = $other]
+        pub struct $name {
+            pub tdata: Wire<$direction>,
+            pub tkeep: Wire<$direction>,
+            pub tvalid: Signal<$direction, Bit>,
+            pub tlast: Signal<$direction, Bit>,
+            /// Beside `tlast`: the frame is damaged or cut short.
+            pub tuser: Signal<$direction, Bit>,
+        }
+
+        impl $name {
+            pub fn new(bytes: usize) -> Self {
+                Self { tdata: Wire::new(8 * bytes), tkeep: Wire::new(bytes), ..Self::default() }
+            }
+        }
+    };
+}
+
+beats!(
+    /// An AXI4-Stream input that cannot push back.
+    BeatsIn, In, "BeatsOut"
+);
+beats!(
+    /// An AXI4-Stream output that does not wait.
+    BeatsOut, Out, "BeatsIn"
+);

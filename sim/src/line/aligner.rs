@@ -24,6 +24,8 @@ pub(super) struct Aligner {
     rival: u64,
     rival_commas: u32,
     commas_to_realign: u32,
+    /// While set, a boundary that has been found stays where it is.
+    pub is_frozen: bool,
     comma_byte: CommaByte,
     random: Random,
 }
@@ -44,6 +46,7 @@ impl Aligner {
             rival: 0,
             rival_commas: 0,
             commas_to_realign: settings.commas_to_realign,
+            is_frozen: false,
             comma_byte: settings.comma_byte,
             random,
         }
@@ -96,7 +99,7 @@ impl Aligner {
             if boundaries != self.rival {
                 (self.rival, self.rival_commas) = (boundaries, 0);
             }
-            if boundaries == self.boundaries {
+            if boundaries == self.boundaries || (self.is_frozen && self.boundaries != 0) {
                 continue;
             }
             self.rival_commas += 1;

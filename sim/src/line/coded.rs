@@ -18,6 +18,7 @@ pub struct Line {
     receiver: Receiver,
     delay: usize,
     lookahead: usize,
+    obeys_align: bool,
     /// `rx_invert` of past cycles, the latest in bit 0, and the one that takes effect now.
     inverts: u64,
     invert_age: usize,
@@ -51,6 +52,7 @@ impl Line {
             receiver: Receiver::new(settings),
             delay: flight + settings.skew_symbols.div_ceil(bytes),
             lookahead: flight - reserve,
+            obeys_align: settings.obeys_align,
             inverts: 0,
             invert_age: (settings.latency / 2).min(u64::BITS as usize - 1),
             drift: Drift::new(settings.sender_ppm, settings.receiver_ppm),
@@ -75,6 +77,12 @@ impl Line {
     /// How many cycles the receiver may run past the moment that the sender has reached.
     pub fn lookahead_cycles(&self) -> usize {
         self.lookahead
+    }
+
+    /// Follows the design's `rx_align`: while that is low, no comma moves the symbol boundary.
+    #[inline]
+    pub fn allow_realignment(&mut self, is_allowed: bool) {
+        self.receiver.aligner.is_frozen = !is_allowed && self.obeys_align;
     }
 
     /// Call once in each cycle of the sender.

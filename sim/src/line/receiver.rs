@@ -23,7 +23,7 @@ pub(super) fn payload(Symbols { data, k }: Symbols) -> u64 {
 #[derive(Clone, Debug)]
 pub(super) struct Receiver {
     coder: Coder,
-    aligner: Aligner,
+    pub aligner: Aligner,
     bytes: usize,
     swapped: bool,
     reports_loss: bool,

@@ -1,8 +1,5 @@
 //! What can be chosen about a line.
 
-/// How long a signal takes over a metre of cable.
-const NS_PER_METRE: f64 = 4.9;
-
 /// The byte of the received word that a comma is put in when the receiver aligns to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommaByte {
@@ -39,6 +36,8 @@ pub struct LineSettings {
     pub comma_byte: CommaByte,
     /// How many commas in a row, off the present boundary and on one other, move the boundary.
     pub commas_to_realign: u32,
+    /// Whether the transceiver has an input for `rx_align`.
+    pub obeys_align: bool,
     /// Extra delay, as between bonded lanes.
     pub skew_symbols: usize,
     /// How far the elastic buffer may stray from half full, either way.
@@ -64,6 +63,7 @@ impl Default for LineSettings {
             receiver_ppm: 0.0,
             comma_byte: CommaByte::Fixed(0),
             commas_to_realign: 1,
+            obeys_align: true,
             skew_symbols: 0,
             slack_symbols: 16,
             open_cable: OpenCable::Silence,
@@ -91,7 +91,6 @@ impl LineSettings {
 
     /// Both transceivers and the cable, rounded up.
     pub(super) fn flight_cycles(&self) -> usize {
-        let bits: f64 = self.length_m * NS_PER_METRE * self.line_rate_gbps;
-        self.latency + (bits / self.word_bits() as f64).ceil() as usize
+        self.latency + linkloom_plan::cable_cycles(self.length_m, self.line_rate_gbps, self.bytes)
     }
 }

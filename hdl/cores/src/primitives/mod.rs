@@ -1,6 +1,7 @@
 //! Small blocks that every core is built from.
 
 mod counter;
+mod crc;
 mod fifo;
 mod gray_pointer;
 mod lookup;
@@ -10,6 +11,7 @@ mod round_robin;
 mod synchroniser;
 
 pub use counter::Counter;
+pub use crc::{CrcKind, CrcStep};
 pub use fifo::Fifo;
 pub use gray_pointer::GrayPointer;
 pub use lookup::Lookup;

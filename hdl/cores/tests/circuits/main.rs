@@ -1,3 +1,6 @@
+mod aurora_blocks;
+mod aurora_link;
+mod aurora_support;
 mod patterns;
 mod pcs_blocks;
 mod pcs_link;
