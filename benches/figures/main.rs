@@ -2,6 +2,7 @@
 //!
 //! Arguments choose groups of rows by a part of their name; with none, all are measured.
 
+mod aurora;
 mod pcs;
 mod router;
 mod table;
@@ -15,7 +16,7 @@ fn main() -> Result<()> {
         .skip(1)
         .filter(|argument| argument != "--bench")
         .collect();
-    let groups = [router::GROUPS, pcs::GROUPS].concat();
+    let groups = [router::GROUPS, aurora::GROUPS, pcs::GROUPS].concat();
     let chosen = groups
         .iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|part| name.contains(part)));

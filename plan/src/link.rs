@@ -228,8 +228,9 @@ pub(crate) fn is_aurora_port(name: &str) -> bool {
         "phy_rx_",
         "phy_fault",
     ];
-    let is_raw: bool = name
-        .strip_prefix("line")
-        .is_some_and(|rest| rest.contains("x_"));
+    let is_raw: bool = name.strip_prefix("line").is_some_and(|rest| {
+        rest.get(1..)
+            .is_some_and(|rest| rest.starts_with("_tx_") || rest.starts_with("_rx_"))
+    });
     is_raw || SINGLE.contains(&name) || GROUPS.iter().any(|group| name.starts_with(group))
 }

@@ -242,7 +242,10 @@ fn recovery_trial(library: &Library, shape: AuroraShape, seed: u64) {
         (0..2).for_each(|end| fell[end] |= !link.ends[end].is_up());
         fell == [true; 2]
     };
-    link.run_until(lasts, |link| watch(link) && false);
+    for _ in 0..lasts {
+        link.step();
+        watch(&link);
+    }
     let context = format!("{shape:?}, seed {seed}: kind {kind} at end {end} for {lasts} cycles");
     assert!(
         lasts < 500 || link.ends.iter().all(|end| !end.is_up()),
