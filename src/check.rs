@@ -7,6 +7,7 @@ use linkloom_plan::{Core, Pattern, RouterSettings, Traffic};
 use serde::Serialize;
 
 use crate::check_aurora::AuroraReport;
+use crate::check_node::NodeReport;
 use crate::check_tester::TesterReport;
 use crate::circuit::router_shape;
 use crate::load::DesignArgs;
@@ -26,6 +27,13 @@ pub fn run(args: &Args) -> Result<()> {
         Core::Aurora { link, traffic } => args
             .format
             .print(&AuroraReport::new(&design, link, traffic)),
+        Core::Node {
+            node,
+            network,
+            traffic,
+        } => args
+            .format
+            .print(&NodeReport::new(&design, node, network, traffic)),
         Core::Router { router, traffic } => args.format.print(&RouterReport {
             name: &design.name,
             core: design.core.name(),

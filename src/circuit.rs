@@ -60,6 +60,7 @@ pub fn build_rtl(design: &Design) -> Result<Rtl> {
     let name = &design.name;
     let (circuit, settings): (Box<dyn Block>, String) = match &design.core {
         Core::Aurora { link, .. } => (Box::new(Aurora::new(aurora_shape(link))), link.to_string()),
+        Core::Node { .. } => anyhow::bail!("the node's circuit is not built; `check` plans it"),
         Core::Router { router, .. } => (
             Box::new(Router::new(router_shape(router))),
             router.to_string(),

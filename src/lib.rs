@@ -3,6 +3,7 @@
 
 mod check;
 mod check_aurora;
+mod check_node;
 mod check_tester;
 pub mod circuit;
 mod generate;

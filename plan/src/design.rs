@@ -5,6 +5,8 @@ use std::io;
 use crate::expect::word;
 use crate::link::{self, AuroraSettings};
 use crate::name::design_name;
+use crate::network::Network;
+use crate::node::{self, NodeSettings};
 use crate::prbs::{self, ErrorTest, PrbsSettings};
 use crate::problem::{Problems, Source};
 use crate::raw;
@@ -31,6 +33,11 @@ pub enum Core {
         link: AuroraSettings,
         traffic: Traffic,
     },
+    Node {
+        node: NodeSettings,
+        network: Network,
+        traffic: Traffic,
+    },
     Router {
         router: RouterSettings,
         traffic: Traffic,
@@ -46,6 +53,7 @@ impl Core {
     pub fn name(&self) -> &'static str {
         match self {
             Core::Aurora { .. } => "aurora",
+            Core::Node { .. } => "node",
             Core::Router { .. } => "router",
             Core::Prbs { .. } => "prbs",
         }
@@ -58,12 +66,19 @@ struct CoreKind {
     is_port: fn(&str) -> bool,
 }
 
-const CORES: [(&str, CoreKind); 3] = [
+const CORES: [(&str, CoreKind); 4] = [
     (
         "aurora",
         CoreKind {
             read: read_aurora,
             is_port: link::is_aurora_port,
+        },
+    ),
+    (
+        "node",
+        CoreKind {
+            read: read_node,
+            is_port: node::is_port,
         },
     ),
     (
@@ -93,6 +108,16 @@ fn read_aurora(reader: &mut Reader, open: &OpenFile) -> Core {
         "write `nfc = \"immediate\"` in `[link]`",
     );
     Core::Aurora { link, traffic }
+}
+
+fn read_node(reader: &mut Reader, open: &OpenFile) -> Core {
+    let (node, network): (NodeSettings, Option<Network>) = NodeSettings::read(reader);
+    let hosts: Option<usize> = network.as_ref().map(|network| network.hosts);
+    Core::Node {
+        node,
+        network: network.unwrap_or_default(),
+        traffic: read_traffic(reader, hosts, open),
+    }
 }
 
 fn read_router(reader: &mut Reader, open: &OpenFile) -> Core {

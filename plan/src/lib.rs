@@ -9,6 +9,8 @@ mod design;
 mod expect;
 mod link;
 mod name;
+mod network;
+mod node;
 mod prbs;
 mod problem;
 mod raw;
@@ -22,6 +24,11 @@ mod traffic;
 pub use cable::CableSettings;
 pub use design::{Core, Design, OpenFile};
 pub use link::{AuroraSettings, LaneSettings, NativeFlow, cable_cycles};
+pub use network::{
+    Cable, Channel, Clos, CutOff, Dragonfly, End, Flaw, Grid, Hop, MAX_VCS, Network, Routes,
+    Topology, Usage, prove,
+};
+pub use node::NodeSettings;
 pub use prbs::{ErrorTest, PrbsSettings, TestPattern};
 pub use problem::{Problem, Problems, Source};
 pub use router::RouterSettings;

@@ -11,6 +11,8 @@ pub(crate) type Table = BTreeMap<String, Setting>;
 pub(crate) struct Setting {
     pub key_place: Place,
     pub value_place: Place,
+    /// Where each item of a list was written.
+    pub item_places: Vec<Place>,
     pub value: Value,
 }
 
@@ -88,6 +90,7 @@ pub(crate) fn apply_override(root: &mut Table, argument: &str) -> Result<(), Pro
     let setting = |value| Setting {
         key_place: key_place.clone(),
         value_place: value_place.clone(),
+        item_places: Vec::new(),
         value,
     };
 
@@ -113,9 +116,11 @@ pub(crate) fn apply_override(root: &mut Table, argument: &str) -> Result<(), Pro
 
 fn convert_table(table: &DeTable, source: &Source) -> Table {
     let settings = table.iter().map(|(key, value)| {
+        let items = value.get_ref().as_array().into_iter().flatten();
         let setting = Setting {
             key_place: source.place(key.span()),
             value_place: source.place(value.span()),
+            item_places: items.map(|item| source.place(item.span())).collect(),
             value: convert(value.get_ref(), source),
         };
         (key.get_ref().to_string(), setting)

@@ -42,12 +42,49 @@ impl<'a> Reader<'a> {
         match check(&setting.value) {
             Ok(value) => Some(value),
             Err(refusal) => {
-                let message = format!("`{path}` {}", refusal.reason);
-                self.refused.insert(path);
-                self.report([setting.value_place.problem(message, refusal.mend)]);
+                self.refuse(path, &setting.value_place, refusal);
                 None
             }
         }
+    }
+
+    /// Like `get`, for a list. Each item is checked, and refused on its own line.
+    pub fn get_each<T>(
+        &mut self,
+        path: &'static str,
+        mut check: impl FnMut(&Value) -> Checked<T>,
+    ) -> Option<Vec<T>> {
+        let setting: &Setting = self.find(path)?;
+        let Value::List(items) = &setting.value else {
+            let reason: String = format!("cannot be {}", setting.value.describe());
+            return self.accept(path, Err(Refusal::new(reason, "write a list, in [ and ]")));
+        };
+        let mut values: Vec<T> = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            let place: &Place = (setting.item_places.get(index)).unwrap_or(&setting.value_place);
+            match check(item) {
+                Ok(value) => values.push(value),
+                Err(refusal) => self.refuse(path, place, refusal),
+            }
+        }
+        (values.len() == items.len()).then_some(values)
+    }
+
+    /// Something worked out from several keys. A refusal is blamed on `path`, set or not.
+    pub fn accept<T>(&mut self, path: &'static str, outcome: Checked<T>) -> Option<T> {
+        let section: Option<&Setting> = path.split('.').next().and_then(|name| self.root.get(name));
+        let place: Place = match self.find(path).or(section) {
+            Some(setting) => setting.value_place.clone(),
+            None => self.start.clone(),
+        };
+        outcome
+            .map_err(|refusal| self.refuse(path, &place, refusal))
+            .ok()
+    }
+
+    fn refuse(&mut self, path: &'static str, place: &Place, refusal: Refusal) {
+        self.refused.insert(path);
+        self.report([place.problem(format!("`{path}` {}", refusal.reason), refusal.mend)]);
     }
 
     /// Like `get`, for a key without a default. `example` is a value to show in the mend.

@@ -86,6 +86,7 @@ pub fn run(mut args: Args) -> Result<()> {
                 observer,
             )?,
         )?,
+        Core::Node { .. } => anyhow::bail!("the cluster simulator is not built"),
         Core::Router { traffic, .. } => Outcome::of(
             &design,
             linkloom_sim::router::simulate(&library, traffic, observer)?,

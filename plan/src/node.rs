@@ -1,0 +1,136 @@
+//! The cluster node: its keys in `[router]`, `[link]`, `[network]` and `[endpoint]`.
+
+use std::fmt;
+
+use crc::{CRC_32_ISO_HDLC, Crc, Digest};
+use serde::Serialize;
+
+use crate::expect::{Checked, Refusal, as_whole, flag, text, whole};
+use crate::link::LaneSettings;
+use crate::network::{Cable, MAX_LINKS, MAX_VCS, Network, read_network};
+use crate::raw::Value;
+use crate::reader::Reader;
+
+/// What every node of a cluster is built with.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct NodeSettings {
+    #[serde(flatten)]
+    pub lane: LaneSettings,
+    /// Spare links are built too.
+    pub links: usize,
+    pub vcs: usize,
+    /// The least number of words in each queue. The circuit rounds it up.
+    pub buffer: Option<usize>,
+    /// The most payload bytes in a packet: a whole number of words.
+    pub mtu: usize,
+    pub endpoints: usize,
+    /// Whether the endpoints run on a clock of the user's.
+    pub user_clock: bool,
+}
+
+impl NodeSettings {
+    /// The node, and its routed network unless a problem was reported.
+    pub(crate) fn read(reader: &mut Reader) -> (Self, Option<Network>) {
+        let lane: LaneSettings = LaneSettings::read(reader);
+        let bytes: Option<usize> = (!reader.was_refused("link.bytes")).then_some(lane.bytes);
+        read_fixed_keys(reader, bytes);
+        let links: usize = reader
+            .get("router.ports", whole(1..=MAX_LINKS))
+            .unwrap_or(8);
+        let vcs: Option<usize> = reader.get("router.vcs", whole(1..=MAX_VCS));
+        let routed: Option<(Network, usize)> = read_network(reader, links, vcs);
+        let node: NodeSettings = NodeSettings {
+            lane,
+            links,
+            vcs: routed.as_ref().map_or(1, |&(_, vcs)| vcs),
+            buffer: reader.get("router.buffer", whole(2..=16384)),
+            mtu: (reader.get("network.mtu", |value| mtu(value, lane.bytes))).unwrap_or(1024),
+            endpoints: reader.get("endpoint.count", whole(1..=4)).unwrap_or(1),
+            user_clock: reader.get("endpoint.user_clock", flag).unwrap_or(false),
+        };
+        (node, routed.map(|(network, _)| network))
+    }
+
+    /// A digest of all that the two ends of a cable must agree on. That includes the routes,
+    /// since the proof says nothing about a mixture of two sets of tables.
+    pub fn design_hash(&self, network: &Network) -> u32 {
+        static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+        let mut digest: Digest<u32> = CRC.digest();
+        let mut add = |numbers: &[usize]| {
+            for &number in numbers {
+                digest.update(&(number as u16).to_le_bytes());
+            }
+        };
+        add(&[self.lane.bytes, self.vcs, self.mtu, self.endpoints]);
+        add(&[network.nodes, network.hosts, network.cables.len()]);
+        for Cable { a, b } in &network.cables {
+            add(&[a.0, a.1, b.0, b.1]);
+        }
+        for destination in 0..network.hosts {
+            for node in 0..network.nodes {
+                let hop = network.routes.hop(node, destination);
+                add(&[hop.map_or(0, |hop| 1 + hop.port * MAX_VCS + hop.vc)]);
+            }
+        }
+        digest.finalize()
+    }
+}
+
+fn mtu(value: &Value, word_bytes: usize) -> Checked<usize> {
+    let mtu: usize = whole(16..=8192)(value)?;
+    if !mtu.is_multiple_of(word_bytes) {
+        return Err(Refusal::new(
+            format!("must be a multiple of `link.bytes`, which is {word_bytes}"),
+            format!("write {}", mtu.next_multiple_of(word_bytes)),
+        ));
+    }
+    Ok(mtu)
+}
+
+/// Keys that a node is built with one value of. `bytes` is `None` if it was itself refused.
+fn read_fixed_keys(reader: &mut Reader, bytes: Option<usize>) {
+    let mut only = |key: &'static str, built: &str, fits: &dyn Fn(&Value) -> bool| {
+        reader.get(key, |value| {
+            fits(value).then_some(()).ok_or_else(|| {
+                let reason: String =
+                    format!("is {}, which is not built for a node", value.describe());
+                Refusal::new(reason, format!("remove it, or write {built}"))
+            })
+        });
+    };
+    let is_word =
+        |value: &Value, word: &str| text(value).is_ok_and(|it| it.eq_ignore_ascii_case(word));
+    only("link.lanes", "1", &|value| as_whole(value) == Some(1));
+    only("link.mode", "\"framing\"", &|value| {
+        is_word(value, "framing")
+    });
+    only("network.routing", "\"ordered\"", &|value| {
+        is_word(value, "ordered")
+    });
+    only("router.keep", "true", &|value| {
+        flag(value).is_ok_and(|keep| keep)
+    });
+    let width: usize = 8 * bytes.unwrap_or(0);
+    let built: String = format!("{width}: a node's width follows `link.bytes`");
+    only("router.width", &built, &|value| {
+        bytes.is_none() || as_whole(value) == Some(width)
+    });
+}
+
+impl fmt::Display for NodeSettings {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "links = {}, bytes = {}, vcs = {}, mtu = {}, endpoints = {}, user_clock = {}",
+            self.links, self.lane.bytes, self.vcs, self.mtu, self.endpoints, self.user_clock
+        )
+    }
+}
+
+/// Whether a node of any size has a port called `name`.
+pub(crate) fn is_port(name: &str) -> bool {
+    const GROUPS: [&str; 5] = ["s_axis_t", "m_axis_t", "phy_tx_", "phy_rx_", "phy_fault"];
+    let unnumbered: String = name.replace(|digit: char| digit.is_ascii_digit(), "");
+    ["node_id", "link_up", "user_clk", "user_rst"].contains(&name)
+        || GROUPS.iter().any(|group| unnumbered.starts_with(group))
+}

@@ -1,0 +1,7 @@
+//! Clusters: their keys, their topologies, their routes and the proof.
+
+mod keys;
+mod proof;
+mod rerouting;
+mod support;
+mod topologies;
