@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::check_aurora::AuroraReport;
 use crate::check_node::NodeReport;
 use crate::check_tester::TesterReport;
-use crate::circuit::router_shape;
+use crate::circuit::{carrier, router_shape};
 use crate::load::DesignArgs;
 use crate::report::{Format, row};
 
@@ -41,6 +41,12 @@ pub fn run(args: &Args) -> Result<()> {
             derived: RouterSizes::of(router),
             sim: traffic,
         }),
+        Core::Bert { bert, test } => args.format.print(&TesterReport::new(
+            &design,
+            bert,
+            carrier(bert).width(),
+            &test.errors,
+        )),
         Core::Prbs { prbs, test } => args
             .format
             .print(&TesterReport::new(&design, prbs, prbs.width, test)),

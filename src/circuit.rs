@@ -2,10 +2,13 @@
 
 use anyhow::{Context, Result};
 use linkloom_cores::aurora::{Aurora, AuroraShape, NativeFlowMode};
+use linkloom_cores::bert::{Bert, Carrier};
 use linkloom_cores::lane::{ChannelShape, SOFT_PCS_CYCLES};
 use linkloom_cores::prbs::{Pattern, Prbs};
 use linkloom_cores::router::{Router, RouterShape};
-use linkloom_plan::{AuroraSettings, Core, Design, NativeFlow, RouterSettings, TestPattern};
+use linkloom_plan::{
+    AuroraSettings, BertMode, BertSettings, Core, Design, NativeFlow, RouterSettings, TestPattern,
+};
 use linkloom_verilog::dialect::Block;
 use linkloom_verilog::{Options, Rtl, translate};
 
@@ -42,6 +45,14 @@ pub fn router_shape(settings: &RouterSettings) -> RouterShape {
     }
 }
 
+pub fn carrier(settings: &BertSettings) -> Carrier {
+    let (bytes, delay) = (settings.lane.bytes, settings.lane.delay_cycles());
+    match settings.mode {
+        BertMode::Aurora => Carrier::Aurora { bytes, delay },
+        BertMode::Raw => Carrier::Raw { bytes },
+    }
+}
+
 fn pattern(named: TestPattern) -> Pattern {
     match named {
         TestPattern::Prbs7 => Pattern::PRBS7,
@@ -65,6 +76,13 @@ pub fn build_rtl(design: &Design) -> Result<Rtl> {
             Box::new(Router::new(router_shape(router))),
             router.to_string(),
         ),
+        Core::Bert { bert, .. } => {
+            let patterns: Vec<Pattern> = bert.patterns.iter().copied().map(pattern).collect();
+            (
+                Box::new(Bert::new(bert.channels, &patterns, carrier(bert))),
+                bert.to_string(),
+            )
+        }
         Core::Prbs { prbs, .. } => (
             Box::new(Prbs::new(pattern(prbs.pattern), prbs.width)),
             prbs.to_string(),

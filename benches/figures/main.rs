@@ -6,6 +6,8 @@ mod aurora;
 mod pcs;
 mod router;
 mod table;
+mod testers;
+mod thesis;
 
 use anyhow::Result;
 
@@ -16,7 +18,14 @@ fn main() -> Result<()> {
         .skip(1)
         .filter(|argument| argument != "--bench")
         .collect();
-    let groups = [router::GROUPS, aurora::GROUPS, pcs::GROUPS].concat();
+    let groups = [
+        router::GROUPS,
+        aurora::GROUPS,
+        pcs::GROUPS,
+        testers::GROUPS,
+        thesis::GROUPS,
+    ]
+    .concat();
     let chosen = groups
         .iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|part| name.contains(part)));

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::bert::{self, BertSettings, BertTest};
+use crate::cable::CableSettings;
 use crate::expect::word;
 use crate::link::{self, AuroraSettings};
 use crate::name::design_name;
@@ -46,6 +48,10 @@ pub enum Core {
         prbs: PrbsSettings,
         test: ErrorTest,
     },
+    Bert {
+        bert: BertSettings,
+        test: BertTest,
+    },
 }
 
 impl Core {
@@ -56,6 +62,7 @@ impl Core {
             Core::Node { .. } => "node",
             Core::Router { .. } => "router",
             Core::Prbs { .. } => "prbs",
+            Core::Bert { .. } => "bert",
         }
     }
 }
@@ -66,7 +73,7 @@ struct CoreKind {
     is_port: fn(&str) -> bool,
 }
 
-const CORES: [(&str, CoreKind); 4] = [
+const CORES: [(&str, CoreKind); 5] = [
     (
         "aurora",
         CoreKind {
@@ -93,6 +100,13 @@ const CORES: [(&str, CoreKind); 4] = [
         CoreKind {
             read: read_prbs,
             is_port: prbs::is_port,
+        },
+    ),
+    (
+        "bert",
+        CoreKind {
+            read: read_bert,
+            is_port: bert::is_port,
         },
     ),
 ];
@@ -128,10 +142,17 @@ fn read_router(reader: &mut Reader, open: &OpenFile) -> Core {
 }
 
 fn read_prbs(reader: &mut Reader, _: &OpenFile) -> Core {
+    let (cable, line_rate_gbps) = (CableSettings::read(reader), link::read_line_rate(reader));
     Core::Prbs {
         prbs: PrbsSettings::read(reader),
-        test: ErrorTest::read(reader),
+        test: ErrorTest::read(reader, cable, line_rate_gbps),
     }
+}
+
+fn read_bert(reader: &mut Reader, _: &OpenFile) -> Core {
+    let bert = BertSettings::read(reader);
+    let test = BertTest::read(reader, &bert);
+    Core::Bert { bert, test }
 }
 
 impl Design {

@@ -4,6 +4,7 @@
 //! reader asks for its keys (`reader`) and says what each may hold (`expect`). A setting that
 //! nothing asked for is an error, so the readers are the only list of keys.
 
+mod bert;
 mod cable;
 mod design;
 mod expect;
@@ -21,6 +22,7 @@ mod suggest;
 mod trace;
 mod traffic;
 
+pub use bert::{BertMode, BertSettings, BertTest};
 pub use cable::CableSettings;
 pub use design::{Core, Design, OpenFile};
 pub use link::{AuroraSettings, LaneSettings, NativeFlow, cable_cycles};

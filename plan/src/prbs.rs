@@ -7,7 +7,6 @@ use serde::{Serialize, Serializer};
 
 use crate::cable::CableSettings;
 use crate::expect::{Checked, number, whole, word};
-use crate::link::read_line_rate;
 use crate::raw::Value;
 use crate::reader::Reader;
 use crate::sim::MAX_CYCLES;
@@ -128,15 +127,15 @@ impl Default for ErrorTest {
 }
 
 impl ErrorTest {
-    pub(crate) fn read(reader: &mut Reader) -> Self {
+    pub(crate) fn read(reader: &mut Reader, cable: CableSettings, line_rate_gbps: f64) -> Self {
         let default = ErrorTest::default();
         let (confidence, target) = (
             number(0.5..=0.999_999),
             number((Excluded(0.0), Excluded(1.0))),
         );
         ErrorTest {
-            cable: CableSettings::read(reader),
-            line_rate_gbps: read_line_rate(reader),
+            cable,
+            line_rate_gbps,
             cycles: (reader.get("sim.cycles", whole(1..=MAX_CYCLES))).unwrap_or(default.cycles),
             confidence: (reader.get("sim.confidence", confidence)).unwrap_or(default.confidence),
             target_ber: (reader.get("sim.target_ber", target)).unwrap_or(default.target_ber),

@@ -91,6 +91,10 @@ pub fn run(mut args: Args) -> Result<()> {
             &design,
             linkloom_sim::router::simulate(&library, traffic, observer)?,
         )?,
+        Core::Bert { bert, test } => Outcome::of(
+            &design,
+            linkloom_sim::ber::bert::simulate(&library, bert, test, observer)?,
+        )?,
         Core::Prbs { test, .. } => Outcome::of(
             &design,
             linkloom_sim::ber::prbs::simulate(&library, test, observer)?,

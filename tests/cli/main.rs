@@ -7,3 +7,4 @@ mod init;
 mod sandbox;
 mod sim;
 mod synth;
+mod testers;

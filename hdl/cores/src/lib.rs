@@ -11,6 +11,7 @@
 )]
 
 pub mod aurora;
+pub mod bert;
 pub mod lane;
 pub mod pcs;
 pub mod prbs;

@@ -1,21 +1,26 @@
 //! Measures error ratios with the `prbs` and `bert` cores, and holds their counts to what the
 //! modelled cable did.
 
+pub mod bert;
+mod coded_path;
 pub mod confidence;
 mod known_line;
 pub mod prbs;
+mod raw_path;
 
 use linkloom_plan::ErrorTest;
 use rand::Rng;
 use serde::Serialize;
 
 use crate::Observer;
-use crate::line::LineSettings;
 use crate::traffic::random_stream;
 use confidence::{Target, upper_bound};
 
 /// Cycles for the last error to pass from a receiver's port to its counters.
 const DRAIN_CYCLES: u64 = 40;
+
+/// Cycles for a snapshot to show.
+const SNAPSHOT_CYCLES: u64 = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ErrorReport {
@@ -81,13 +86,9 @@ impl ErrorReport {
     }
 }
 
-/// Line number `index` of a test, with errors of its own.
-fn line_settings(test: &ErrorTest, index: usize) -> LineSettings {
-    LineSettings {
-        line_rate_gbps: test.line_rate_gbps,
-        seed: random_stream(test.seed, "line", index).random(),
-        ..(&test.cable).into()
-    }
+/// Gives line number `index` of a test errors of its own.
+fn line_seed(test: &ErrorTest, index: usize) -> u64 {
+    random_stream(test.seed, "line", index).random()
 }
 
 /// What a tester's ports and cables do in one cycle.
@@ -122,7 +123,7 @@ trait Rig {
             (Phase::Counting, cycles),
             (Phase::Quiet, DRAIN_CYCLES),
             (Phase::Snapshot, 1),
-            (Phase::Quiet, 1),
+            (Phase::Quiet, SNAPSHOT_CYCLES),
         ] {
             for _ in 0..length {
                 observer.tick(cycle, planned);

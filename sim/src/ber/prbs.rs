@@ -6,7 +6,7 @@ use anyhow::Result;
 use linkloom_plan::ErrorTest;
 
 use super::known_line::{Arrival, KnownLine};
-use super::{ChannelReport, DRAIN_CYCLES, ErrorReport, Phase, Rig, line_settings};
+use super::{ChannelReport, DRAIN_CYCLES, ErrorReport, Phase, Rig, line_seed};
 use crate::line::LineSettings;
 use crate::verilator::{Library, Model, Pin};
 use crate::{Observer, Report};
@@ -96,9 +96,13 @@ pub fn simulate(
 ) -> Result<Report<ErrorReport>> {
     let tx_data: Pin = library.pin("tx_data")?;
     let width: usize = library.width(tx_data);
+    let line: LineSettings = LineSettings {
+        seed: line_seed(test, 0),
+        ..(&test.cable).into()
+    };
     let mut rig: Loop = Loop {
         model: observer.start(library)?,
-        line: WordLine::new(&line_settings(test, 0), width),
+        line: WordLine::new(&line, width),
         injected: 0,
         tx_data,
         rx_data: library.pin("rx_data")?,

@@ -13,8 +13,8 @@ use linkloom_verilog::dialect::*;
 
 use crate::primitives::{index_bits, value_bits};
 
-/// A seed of PRBS31 with one wrong bit differs from the line in as few as a tenth of the first
-/// window's bits, so a trial must allow well under that.
+/// A wrong seed of PRBS31 can differ from the line in as few as 49 of the 392 bits that the
+/// shortest trial sees, so a trial must allow well under an eighth.
 const BITS_PER_TRIAL_ERROR: usize = 16;
 
 /// A line that has slipped or stuck is wrong in half its bits. Anything far less is only noise.

@@ -1,6 +1,8 @@
 mod aurora_blocks;
 mod aurora_link;
 mod aurora_support;
+mod bert_blocks;
+mod bert_raw;
 mod patterns;
 mod pcs_blocks;
 mod pcs_link;

@@ -43,7 +43,7 @@ fn each_pattern_opens_with_its_vector_and_waits_for_ready() {
 }
 
 /// Every trial has its own polarity, gaps and place in the pattern. The places just after a run of
-/// ones or zeros are where a wrong seed looks most like the right one.
+/// ones or zeros are where the line looks most like a stuck one.
 #[test]
 fn locks_under_noise_and_counts_each_flipped_bit_in_every_cycle() {
     let (mut bank, mut random) = (Bank::new(), Random::seed_from_u64(2));
