@@ -14,6 +14,8 @@ const AURORA_CYCLES: u64 = 8;
 pub struct CodedPath {
     line: Line,
     channel: usize,
+    /// In both directions: an error on the way out can restart the link too.
+    is_flawless: bool,
     flipped_before: u64,
     injected: u64,
     /// Bad symbols that the tester must have counted, and that it may have.
@@ -28,6 +30,7 @@ impl CodedPath {
         Ok(Self {
             line: Line::new(settings),
             channel,
+            is_flawless: settings.ber == 0.0 && settings.burst_rate == 0.0,
             flipped_before: 0,
             injected: 0,
             bad_while_counting: 0,
@@ -85,8 +88,8 @@ impl Path for CodedPath {
             Some(format!(
                 "counted {counted} code errors, but {bad} symbols were bad"
             ))
-        } else if self.line.bits_flipped() == 0 && report.errors + report.lock_losses > 0 {
-            Some("had errors though no bit flipped: is `cable.ppm` too high?".to_owned())
+        } else if self.is_flawless && report.errors + report.lock_losses > 0 {
+            Some("had errors on a flawless cable: is `cable.ppm` too high?".to_owned())
         } else {
             None
         }

@@ -2,13 +2,22 @@
 
 use linkloom_plan::ErrorTest;
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, Gamma};
+use statrs::function::gamma::gamma_lr;
 
 /// The mean of a Poisson process that gives more than `errors` with a chance of `confidence`.
 pub fn most_errors_expected(errors: u64, confidence: f64) -> f64 {
-    Gamma::new(errors as f64 + 1.0, 1.0)
-        .expect("shape and rate are positive")
-        .inverse_cdf(confidence)
+    // Bisection, because statrs's own inverse gives NaN for millions of errors.
+    let more: f64 = errors as f64 + 1.0;
+    let (mut low, mut high) = (0.0, more + 20.0 * more.sqrt());
+    for _ in 0..f64::MANTISSA_DIGITS {
+        let mean: f64 = (low + high) / 2.0;
+        if gamma_lr(more, mean) < confidence {
+            low = mean;
+        } else {
+            high = mean;
+        }
+    }
+    high
 }
 
 /// The true ratio is below this, with the given confidence.
