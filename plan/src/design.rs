@@ -175,6 +175,7 @@ impl Design {
             for (_, kind) in CORES {
                 (kind.read)(&mut reader, open);
             }
+            reader.forgive_what_was_accepted();
         }
 
         reader.finish()?;

@@ -16,7 +16,8 @@ pub(crate) struct Reader<'a> {
     start: Place,
     /// Every section and key that was asked for.
     known: BTreeSet<(&'static str, &'static str)>,
-    refused: BTreeSet<&'static str>,
+    accepted: BTreeSet<&'static str>,
+    refusals: Vec<(&'static str, Problem)>,
     problems: Vec<Problem>,
 }
 
@@ -26,7 +27,8 @@ impl<'a> Reader<'a> {
             root,
             start,
             known: BTreeSet::new(),
-            refused: BTreeSet::new(),
+            accepted: BTreeSet::new(),
+            refusals: Vec::new(),
             problems: Vec::new(),
         }
     }
@@ -40,7 +42,10 @@ impl<'a> Reader<'a> {
     ) -> Option<T> {
         let setting = self.find(path)?;
         match check(&setting.value) {
-            Ok(value) => Some(value),
+            Ok(value) => {
+                self.accepted.insert(path);
+                Some(value)
+            }
             Err(refusal) => {
                 self.refuse(path, &setting.value_place, refusal);
                 None
@@ -83,8 +88,14 @@ impl<'a> Reader<'a> {
     }
 
     fn refuse(&mut self, path: &'static str, place: &Place, refusal: Refusal) {
-        self.refused.insert(path);
-        self.report([place.problem(format!("`{path}` {}", refusal.reason), refusal.mend)]);
+        let problem: Problem = place.problem(format!("`{path}` {}", refusal.reason), refusal.mend);
+        self.refusals.push((path, problem));
+    }
+
+    /// After several cores have read the same keys, keeps only the refusals that none disputes.
+    pub fn forgive_what_was_accepted(&mut self) {
+        self.refusals
+            .retain(|(path, _)| !self.accepted.contains(path));
     }
 
     /// Like `get`, for a key without a default. `example` is a value to show in the mend.
@@ -110,7 +121,7 @@ impl<'a> Reader<'a> {
 
     /// Checks that depend on a refused value are left out, since they would only mislead.
     pub fn was_refused(&self, path: &str) -> bool {
-        self.refused.contains(path)
+        self.refusals.iter().any(|(refused, _)| *refused == path)
     }
 
     pub fn report(&mut self, problems: impl IntoIterator<Item = Problem>) {
@@ -136,6 +147,8 @@ impl<'a> Reader<'a> {
             }
         }
         self.report(strays);
+        self.problems
+            .extend(self.refusals.into_iter().map(|(_, problem)| problem));
         Problems::check(self.problems)
     }
 

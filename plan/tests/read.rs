@@ -176,6 +176,14 @@ fn all_problems_come_at_once_in_file_order_and_none_follows_from_another() {
 }
 
 #[test]
+fn a_misspelt_core_does_not_blame_a_value_that_some_core_takes() {
+    for pattern in ["uniform", "prbs7"] {
+        let text = format!("name = 'a'\ncore = 'brt'\nsim.pattern = '{pattern}'");
+        assert_eq!(only_problem(read(&text, &[])).line(), 2);
+    }
+}
+
+#[test]
 fn a_malformed_override_is_named() {
     for argument in ["router.ports", "router.ports=", "=4", ".x=1", "name.x=1"] {
         let problem = only_problem(read(HEAD, &[argument]));
