@@ -12,7 +12,11 @@
 
 pub mod aurora;
 pub mod bert;
+pub mod endpoint;
 pub mod lane;
+pub mod link;
+pub mod node;
+pub mod packet;
 pub mod pcs;
 pub mod prbs;
 pub mod primitives;

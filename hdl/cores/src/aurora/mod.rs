@@ -76,10 +76,6 @@ pub struct Aurora {
     pauses_at_once: Flag,
 }
 
-fn optional<Block>(block: Option<Block>) -> Vec<Block> {
-    block.into_iter().collect()
-}
-
 impl Aurora {
     pub fn new(shape: AuroraShape) -> Self {
         let AuroraShape {

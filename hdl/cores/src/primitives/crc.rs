@@ -30,7 +30,11 @@ impl CrcKind {
 
     /// The state after one whole word, given the old state XORed with that word.
     pub fn advance(self, mixed: u32) -> u32 {
-        (0..self.bits()).fold(mixed, |state, _| {
+        self.advance_by(self.bits(), mixed)
+    }
+
+    fn advance_by(self, bits: usize, mixed: u32) -> u32 {
+        (0..bits).fold(mixed, |state, _| {
             (state >> 1) ^ ((state & 1) * self.reflected_polynomial)
         })
     }
@@ -39,13 +43,53 @@ impl CrcKind {
     pub fn residue(self) -> Const {
         Const::new(self.bits(), self.advance(u32::MAX >> (32 - self.bits())))
     }
+}
 
-    /// For each bit of what `advance` returns, the bits of its argument that it is the parity of.
-    pub fn taps(self) -> Vec<Const> {
+/// `result` is `state` after all of `data`, which is no wider. Combinational.
+#[derive(LogicBlock, Default)]
+pub struct CrcWord {
+    about: About,
+    pub state: Wire<In>,
+    pub data: Wire<In>,
+    pub result: Wire<Out>,
+    mixed: Wire<Local>,
+    /// For each bit of `result`, the bits of `mixed` that it is the parity of.
+    taps: Vec<Const>,
+}
+
+impl CrcWord {
+    pub fn new(kind: CrcKind, width: usize) -> Self {
         let row = |bit: usize| {
-            Word::from_bits((0..self.bits()).map(|from| self.advance(1 << from) >> bit & 1 == 1))
+            Word::from_bits(
+                (0..kind.bits()).map(|from| kind.advance_by(width, 1 << from) >> bit & 1 == 1),
+            )
         };
-        (0..self.bits()).map(|bit| row(bit).into()).collect()
+        let summary: String = format!(
+            "{width} bits of the reflected CRC-{} with polynomial {:#x}.",
+            kind.bits(),
+            kind.reflected_polynomial
+        );
+        Self {
+            about: About::new("crc_word", summary),
+            state: Wire::new(kind.bits()),
+            data: Wire::new(width),
+            result: Wire::new(kind.bits()),
+            mixed: Wire::new(kind.bits()),
+            taps: (0..kind.bits()).map(|bit| row(bit).into()).collect(),
+        }
+    }
+}
+
+impl Logic for CrcWord {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.mixed.next = self.state.val() ^ self.data.val();
+        for bit in 0..self.taps.len() {
+            self.result.next = self
+                .result
+                .val()
+                .replace_bit(bit, (self.mixed.val() & self.taps[bit].val()).xor());
+        }
     }
 }
 
@@ -60,26 +104,24 @@ pub struct CrcStep {
     /// A short word is moved to the top, where the zeros below it change nothing.
     mixed: Wire<Local>,
     untouched: Wire<Local>,
-    taps: Vec<Const>,
+    whole: CrcWord,
     bytes: Int,
 }
 
 impl CrcStep {
     pub fn new(kind: CrcKind) -> Self {
-        let summary: String = format!(
-            "One step of the reflected CRC-{} with polynomial {:#x}.",
-            kind.bits(),
-            kind.reflected_polynomial
-        );
         Self {
-            about: About::new("crc_step", summary),
+            about: About::new(
+                "crc_step",
+                "One step of a CRC over the bytes of a word that `keep` marks.",
+            ),
             state: Wire::new(kind.bits()),
             data: Wire::new(kind.bits()),
             keep: Wire::new(kind.bytes),
             result: Wire::new(kind.bits()),
             mixed: Wire::new(kind.bits()),
             untouched: Wire::new(kind.bits()),
-            taps: kind.taps(),
+            whole: CrcWord::new(kind, kind.bits()),
             bytes: Int(kind.bytes),
         }
     }
@@ -97,11 +139,8 @@ impl Logic for CrcStep {
                 self.untouched.next = self.state.val() >> (8 * (b + 1));
             }
         }
-        for bit in 0..self.taps.len() {
-            self.result.next = self.result.val().replace_bit(
-                bit,
-                (self.mixed.val() & self.taps[bit].val()).xor() ^ self.untouched.val().get_bit(bit),
-            );
-        }
+        self.whole.state.next = self.mixed.val();
+        self.whole.data.next = 0.into();
+        self.result.next = self.whole.result.val() ^ self.untouched.val();
     }
 }

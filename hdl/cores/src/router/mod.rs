@@ -15,8 +15,8 @@ use linkloom_verilog::dialect::*;
 use crate::primitives::{RamStyle, index_bits};
 use crate::stream::{AxisIn, AxisOut, Payload, WordsOut};
 pub use ingress::Ingress;
-pub use output::Output;
-pub use queue::Queue;
+pub use output::{Gate, Output};
+pub use queue::{DrainIn, DrainOut, Queue, QueueShape};
 pub use switch::Switch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,9 +80,12 @@ impl Router {
             ..
         } = shape;
         let (payload, queues) = (shape.payload(), shape.queues());
-        let reach: Vec<Vec<usize>> = (0..ports * queues)
-            .map(|queue| shape.reach(queue % queues))
-            .collect();
+        let queue = |queue: usize| QueueShape {
+            depth: buffer,
+            outputs: shape.reach(queue % queues).into_iter().map(Some).collect(),
+            behind_credits: false,
+        };
+        let all_queues: Vec<QueueShape> = (0..ports * queues).map(queue).collect();
         let summary: String = format!(
             "A cut-through packet switch: {ports} AXI4-Stream ports of {width} bits, with {queues} x {buffer} \
              words of buffer at each input.\n\n\
@@ -100,7 +103,12 @@ impl Router {
                 .collect(),
             dropped: Wire::new(ports),
             ingress: (0..ports).map(|_| Ingress::new(shape)).collect(),
-            switch: Switch::new(&reach, buffer, payload.width()),
+            switch: Switch::new(
+                &all_queues,
+                &vec![Gate::OPEN; ports],
+                payload.width(),
+                false,
+            ),
             payload,
             queues: Int(queues),
             ..Self::default()

@@ -2,7 +2,8 @@
 //!
 //! Ports: `request`, `valid`, `last` and `word` have one entry for each queue that can reach this
 //! output. `grant` tells the chosen queue that its head word may leave. `departure.tag` is that
-//! queue's position.
+//! queue's position. `blocked` has a bit for each virtual channel, if there are several. It passes
+//! over frames whose first word names that channel, and must be zero from a frame's second word on.
 //! Timing: the choice is a register, and the data passes through logic only. The next frame is
 //! chosen as the last word of this one leaves, so a busy output never idles between frames.
 //! Reset: chooses position 0.
@@ -11,6 +12,20 @@ use linkloom_verilog::dialect::*;
 
 use crate::primitives::{RoundRobin, index_bits};
 use crate::stream::WordsOut;
+
+/// An output's virtual channels, and where a frame's first word names one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gate {
+    pub vcs: usize,
+    pub vc_offset: usize,
+}
+
+impl Gate {
+    pub const OPEN: Self = Self {
+        vcs: 1,
+        vc_offset: 0,
+    };
+}
 
 #[derive(LogicBlock, Default)]
 pub struct Output {
@@ -22,15 +37,19 @@ pub struct Output {
     pub valid: Wire<In>,
     pub last: Wire<In>,
     pub word: Vec<Wire<In>>,
+    pub blocked: Wire<In>,
     pub departure: WordsOut,
 
     arbiter: RoundRobin,
     chosen: Reg,
+    allowed: Wire<Local>,
+    eligible: Wire<Local>,
     in_frame: Signal<Local, Bit>,
+    vc: Field,
 }
 
 impl Output {
-    pub fn new(queues: usize, width: usize) -> Self {
+    pub fn new(queues: usize, width: usize, gate: Gate) -> Self {
         let summary: String =
             format!("One switch output. It takes whole frames from {queues} queues in turn.");
         Self {
@@ -41,6 +60,10 @@ impl Output {
             last: Wire::new(queues),
             word: wires(queues, width),
             departure: WordsOut::new(width, index_bits(queues)),
+            blocked: Wire::new(if gate.vcs > 1 { gate.vcs } else { 0 }),
+            allowed: Wire::new(queues),
+            eligible: Wire::new(queues),
+            vc: Field::new(gate.vc_offset, index_bits(gate.vcs)),
             arbiter: RoundRobin::new(queues),
             chosen: Reg::new(index_bits(queues)),
             ..Self::default()
@@ -52,7 +75,17 @@ impl Logic for Output {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, chosen);
-        self.in_frame.next = self.request.val().get_bit(self.chosen.q.val());
+        for queue in 0..self.word.len() {
+            self.allowed.next = self.allowed.val().replace_bit(
+                queue,
+                !self
+                    .blocked
+                    .val()
+                    .get_bit(self.word[queue].val() >> self.vc.val()),
+            );
+        }
+        self.eligible.next = self.request.val() & self.allowed.val();
+        self.in_frame.next = self.eligible.val().get_bit(self.chosen.q.val());
         self.departure.valid.next =
             self.in_frame.val() && self.valid.val().get_bit(self.chosen.q.val());
         self.departure.last.next = self.last.val().get_bit(self.chosen.q.val());
@@ -64,11 +97,13 @@ impl Logic for Output {
             }
             self.grant.next = self.grant.val().replace_bit(
                 queue,
-                self.departure.ready.val() && self.chosen.q.val() == queue,
+                self.departure.ready.val()
+                    && self.allowed.val().get_bit(queue)
+                    && self.chosen.q.val() == queue,
             );
         }
 
-        self.arbiter.request.next = self.request.val();
+        self.arbiter.request.next = self.eligible.val();
         self.arbiter.current.next = self.chosen.q.val();
         if !self.in_frame.val() || (self.departure.last.val() && self.departure.ready.val()) {
             self.chosen.d.next = self.arbiter.successor.val();

@@ -3,12 +3,14 @@
 //! Ports: one `arrival` for each queue, whose tag is a position in that queue's list of outputs.
 //! One `departure` for each output, whose tag is the sender's position among the queues that can
 //! reach it. Frames leave a queue in order, and never interleave at an output.
+//! `drain` has an entry for each queue behind credits; those come first. `head` shows what each
+//! queue is waiting for, if asked for.
 //! Timing: 2 cycles from `arrival` to `departure` when idle, or 3 through block RAM.
 //! Reset: drops everything inside.
 
 use linkloom_verilog::dialect::*;
 
-use super::{Output, Queue};
+use super::{DrainOut, Gate, Output, Queue, QueueShape};
 use crate::primitives::index_bits;
 use crate::stream::{WordsIn, WordsOut};
 
@@ -21,6 +23,12 @@ struct Crosspoint {
     rank: Int,
 }
 
+#[derive(LogicInterface)]
+pub struct Head {
+    pub request: Wire<Out>,
+    pub word: Wire<Out>,
+}
+
 #[derive(LogicBlock, Default)]
 pub struct Switch {
     about: About,
@@ -28,6 +36,9 @@ pub struct Switch {
     pub rst: Signal<In, Bit>,
     pub arrival: Vec<WordsIn>,
     pub departure: Vec<WordsOut>,
+    pub blocked: Vec<Wire<In>>,
+    pub drain: Vec<DrainOut>,
+    pub head: Vec<Head>,
 
     queue: Vec<Queue>,
     output: Vec<Output>,
@@ -36,21 +47,21 @@ pub struct Switch {
     valids: Vec<Wire<Local>>,
     lasts: Vec<Wire<Local>>,
     cross: Vec<Crosspoint>,
+    discarded: Vec<Const>,
 }
 
 impl Switch {
-    /// `reach` lists, for each queue, the outputs that its frames can go to. Every output from 0 to
-    /// the highest named must be in some list.
-    pub fn new(reach: &[Vec<usize>], depth: usize, width: usize) -> Self {
-        let outputs: usize = reach
-            .iter()
-            .flatten()
-            .max()
-            .map_or(0, |highest| highest + 1);
-        let mut fan_in: Vec<usize> = vec![0; outputs];
+    /// There is a gate for each output, and every output is in some queue's list.
+    pub fn new(queues: &[QueueShape], gates: &[Gate], width: usize, shows_heads: bool) -> Self {
+        let mut fan_in: Vec<usize> = vec![0; gates.len()];
         let mut cross: Vec<Crosspoint> = Vec::new();
-        for (queue, targets) in reach.iter().enumerate() {
-            for (slot, &output) in targets.iter().enumerate() {
+        for (queue, shape) in queues.iter().enumerate() {
+            for (slot, output) in shape
+                .outputs
+                .iter()
+                .enumerate()
+                .filter_map(|(slot, output)| Some((slot, (*output)?)))
+            {
                 cross.push(Crosspoint {
                     queue: Int(queue),
                     slot: Int(slot),
@@ -61,33 +72,54 @@ impl Switch {
             }
         }
         let bit_per_queue = || fan_in.iter().map(|&queues| Wire::new(queues)).collect();
+        let output: Vec<Output> = fan_in
+            .iter()
+            .zip(gates)
+            .map(|(&queues, &gate)| Output::new(queues, width, gate))
+            .collect();
+        let (outputs, slots) = (gates.len(), queues.iter().map(|shape| shape.outputs.len()));
         Self {
             about: About::new(
                 "switch",
                 format!(
                     "A cut-through crossbar from {} queues to {outputs} outputs.",
-                    reach.len()
+                    queues.len()
                 ),
             ),
-            arrival: reach
+            arrival: slots
+                .clone()
+                .map(|slots| WordsIn::new(width, index_bits(slots)))
+                .collect(),
+            blocked: output
                 .iter()
-                .map(|targets| WordsIn::new(width, index_bits(targets.len())))
+                .map(|output| Wire::new(output.blocked.width()))
+                .collect(),
+            drain: queues
+                .iter()
+                .filter(|shape| shape.behind_credits)
+                .map(|_| DrainOut::default())
+                .collect(),
+            head: slots
+                .clone()
+                .filter(|_| shows_heads)
+                .map(|slots| Head {
+                    request: Wire::new(slots),
+                    word: Wire::new(width),
+                })
                 .collect(),
             departure: fan_in
                 .iter()
                 .map(|&queues| WordsOut::new(width, index_bits(queues)))
                 .collect(),
-            queue: reach
+            queue: queues
                 .iter()
-                .map(|targets| Queue::new(depth, width, targets.len()))
+                .map(|shape| Queue::new(shape, width))
                 .collect(),
-            output: fan_in
+            output,
+            grants: slots.map(Wire::new).collect(),
+            discarded: queues
                 .iter()
-                .map(|&queues| Output::new(queues, width))
-                .collect(),
-            grants: reach
-                .iter()
-                .map(|targets| Wire::new(targets.len()))
+                .map(|shape| Word::from_bits(shape.outputs.iter().map(Option::is_none)).into())
                 .collect(),
             requests: bit_per_queue(),
             valids: bit_per_queue(),
@@ -102,6 +134,9 @@ impl Logic for Switch {
     #[hdl_gen]
     #[rustfmt::skip]
     fn update(&mut self) {
+        for q in 0..self.queue.len() {
+            self.grants[q].next = self.discarded[q].val();
+        }
         for x in 0..self.cross.len() {
             self.requests[self.cross[x].output.val()].next = self.requests[self.cross[x].output.val()].val()
                 .replace_bit(self.cross[x].rank.val(), self.queue[self.cross[x].queue.val()].request.val().get_bit(self.cross[x].slot.val()));
@@ -120,7 +155,15 @@ impl Logic for Switch {
             self.queue[q].grant.next = self.grants[q].val();
             WordsIn::link(&mut self.arrival[q], &mut self.queue[q].arrival);
         }
+        for q in 0..self.drain.len() {
+            DrainOut::link(&mut self.drain[q], &mut self.queue[q].drain[0]);
+        }
+        for q in 0..self.head.len() {
+            self.head[q].request.next = self.queue[q].request.val();
+            self.head[q].word.next = self.queue[q].word.val();
+        }
         for o in 0..self.output.len() {
+            self.output[o].blocked.next = self.blocked[o].val();
             clock!(self, clock, output[o]);
             self.output[o].rst.next = self.rst.val();
             self.output[o].request.next = self.requests[o].val();

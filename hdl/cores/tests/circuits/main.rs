@@ -3,6 +3,7 @@ mod aurora_link;
 mod aurora_support;
 mod bert_blocks;
 mod bert_raw;
+mod node_blocks;
 mod patterns;
 mod pcs_blocks;
 mod pcs_link;

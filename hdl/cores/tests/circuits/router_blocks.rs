@@ -1,13 +1,23 @@
 //! Each block of the router matches rust-hdl's simulator, and its Verilog is portable.
 
 use linkloom_cores::primitives::{Fifo, Ram, RamStyle, RoundRobin};
-use linkloom_cores::router::{Ingress, Output, Queue, Router, RouterShape, Switch};
+use linkloom_cores::router::{
+    Gate, Ingress, Output, Queue, QueueShape, Router, RouterShape, Switch,
+};
 use linkloom_cores::stream::{AxisIn, WordsIn};
 use linkloom_sim::Random;
 use linkloom_sim::lockstep::{compare, scramble};
 use rand::Rng;
 
 use crate::support::{assert_portable, library, run_in_icarus, sabotaged, verilog};
+
+fn fifo_to(outputs: &[usize]) -> QueueShape {
+    QueueShape {
+        depth: 4,
+        outputs: outputs.iter().copied().map(Some).collect(),
+        behind_credits: false,
+    }
+}
 
 fn scramble_words(words: &mut WordsIn, random: &mut Random) {
     words.valid.next = random.random_bool(0.6);
@@ -93,35 +103,60 @@ fn round_robin_picks_the_first_request_after_the_current_one() {
 
 #[test]
 fn queue() {
-    compare(Queue::new(4, 8, 3), 4000, |queue, random| {
-        queue.rst.next = random.random_bool(0.03);
-        scramble_words(&mut queue.arrival, random);
-        scramble(&mut queue.grant, random);
-        Some(&mut queue.clock)
-    })
+    compare(
+        Queue::new(&fifo_to(&[0, 1, 2]), 8),
+        4000,
+        |queue, random| {
+            queue.rst.next = random.random_bool(0.03);
+            scramble_words(&mut queue.arrival, random);
+            scramble(&mut queue.grant, random);
+            Some(&mut queue.clock)
+        },
+    )
     .unwrap();
 }
 
 #[test]
 fn output() {
-    compare(Output::new(5, 8), 2000, |output, random| {
-        output.rst.next = random.random_bool(0.01);
-        output.departure.ready.next = random.random();
-        for wire in [&mut output.request, &mut output.valid, &mut output.last]
+    compare(
+        Output::new(
+            5,
+            8,
+            Gate {
+                vcs: 3,
+                vc_offset: 2,
+            },
+        ),
+        2000,
+        |output, random| {
+            output.rst.next = random.random_bool(0.01);
+            output.departure.ready.next = random.random();
+            for wire in [
+                &mut output.request,
+                &mut output.valid,
+                &mut output.blocked,
+                &mut output.last,
+            ]
             .into_iter()
             .chain(&mut output.word)
-        {
-            scramble(wire, random);
-        }
-        Some(&mut output.clock)
-    })
+            {
+                scramble(wire, random);
+            }
+            Some(&mut output.clock)
+        },
+    )
     .unwrap();
 }
 
 #[test]
 fn switch_with_missing_crosspoints() {
     compare(
-        Switch::new(&[vec![2, 0], vec![1], vec![0, 1]], 4, 8),
+        Switch::new(
+            &[&[2, 0][..], &[1], &[0, 1]].map(fifo_to),
+            &[Gate::OPEN; 3],
+            8,
+            true,
+        ),
         2000,
         |switch, random| {
             switch.rst.next = random.random_bool(0.01);

@@ -5,12 +5,14 @@
 
 mod about;
 mod constant;
+mod groups;
 mod reg;
 mod wire;
 mod word;
 
 pub use about::About;
 pub use constant::{Const, Field, Flag, Int};
+pub use groups::{FromOne, optional};
 pub use reg::Reg;
 pub use wire::{Wire, wires};
 pub use word::{MAX_WIDTH, Word};

@@ -1,0 +1,316 @@
+//! A cluster's node: reliable links, a switch, route tables and endpoints.
+//!
+//! Ports: with `node_id` strapped, frames flow after reset. `tdest` and `tid` are node numbers.
+//! While `reroute` is high, everything in the switch and links is dropped and `route` may be
+//! written. `wait` shows what the packet at the head of each queue wants: a queue for each link and
+//! virtual channel, then one for each endpoint.
+//! Timing: 12 cycles from a symbol in to that symbol out. No output depends on an input in the same
+//! cycle.
+//! Reset: drops everything inside, clears the counts, and reloads the built-in routes.
+
+mod routes;
+mod shape;
+
+use linkloom_verilog::dialect::*;
+
+use crate::endpoint::{Endpoint, FramesOut};
+use crate::lane::SymbolPort;
+use crate::link::{Link, LinkState, STATUS_NAMES};
+use crate::packet::Header;
+use crate::primitives::{Counter, index_bits, value_bits};
+use crate::router::{DrainOut, Gate, QueueShape, Switch};
+use crate::stream::{AxisIn, Payload, WordsOut};
+pub use routes::{RoutePort, Routes};
+pub use shape::{Hop, NodeShape};
+
+const COUNT_BITS: usize = 32;
+
+/// An endpoint holds whole packets, so its queue only has to cover arbitration.
+const ENDPOINT_QUEUE_WORDS: usize = 16;
+
+#[derive(LogicInterface, Default)]
+pub struct Wait {
+    /// One-hot over the links, then the endpoints.
+    pub output: Wire<Out>,
+    pub vc: Wire<Out>,
+}
+
+#[derive(LogicInterface, Default)]
+pub struct MoreIn {
+    pub axis: AxisIn,
+}
+
+#[derive(LogicInterface, Default)]
+pub struct MoreOut {
+    pub axis: FramesOut,
+}
+
+#[derive(LogicBlock, Default)]
+pub struct Node {
+    about: About,
+    pub clock: Signal<In, Clock>,
+    pub rst: Signal<In, Bit>,
+    pub node_id: Wire<In>,
+    pub user_clk: Wire<In>,
+    pub user_rst: Wire<Out>,
+    pub s_axis: AxisIn,
+    pub m_axis: FramesOut,
+    pub s: FromOne<MoreIn>,
+    pub m: FromOne<MoreOut>,
+    pub link_up: Wire<Out>,
+    pub link_replay: Wire<Out>,
+    pub link: Vec<LinkState>,
+    pub loss_count: Wire<Out>,
+    pub drop_count: Wire<Out>,
+    pub reroute: Signal<In, Bit>,
+    pub route: RoutePort,
+    pub wait: Vec<Wait>,
+    pub phy: Vec<SymbolPort>,
+
+    routes: Routes,
+    links: Vec<Link>,
+    switch: Switch,
+    endpoints: Vec<Endpoint>,
+    /// It lasts until every endpoint has finished the packet that it had begun.
+    flushing: DFF<Bit>,
+    fabric_reset: DFF<Bit>,
+    endpoints_idle: Wire<Local>,
+    losses: Wire<Local>,
+    drops: Wire<Local>,
+    lost: Counter,
+    dropped: Counter,
+
+    header: Header,
+    routing_bits: Field,
+    link_count: Int,
+    vcs: Int,
+}
+
+fn switch(shape: &NodeShape) -> Switch {
+    let packet = shape.packet();
+    let queue = |from: Option<usize>, depth: usize| QueueShape {
+        depth,
+        // No route turns back, so those crosspoints are left out.
+        outputs: (0..shape.outputs())
+            .map(|output| Some(output).filter(|_| from != Some(output)))
+            .collect(),
+        behind_credits: from.is_some(),
+    };
+    let from_links = (0..shape.links * shape.vcs)
+        .map(|index| queue(Some(index / shape.vcs), shape.buffer_words()));
+    let queues: Vec<QueueShape> = from_links
+        .chain((0..shape.endpoints).map(|_| queue(None, ENDPOINT_QUEUE_WORDS)))
+        .collect();
+    let link_gate: Gate = Gate {
+        vcs: shape.vcs,
+        vc_offset: packet.header().vc.offset(),
+    };
+    let gates: Vec<Gate> = (0..shape.outputs())
+        .map(|output| {
+            if output < shape.links {
+                link_gate
+            } else {
+                Gate::OPEN
+            }
+        })
+        .collect();
+    Switch::new(&queues, &gates, packet.mark().end(), true)
+}
+
+impl Node {
+    pub fn new(shape: &NodeShape) -> Self {
+        let NodeShape {
+            links,
+            vcs,
+            endpoints,
+            ..
+        } = *shape;
+        let (packet, output_bits) = (shape.packet(), index_bits(shape.outputs()));
+        let frames_in = || AxisIn::new(Payload::new(packet.width(), true), packet.node_bits);
+        let statuses: Vec<String> = STATUS_NAMES
+            .iter()
+            .enumerate()
+            .map(|(code, name)| format!("{code} {name}"))
+            .collect();
+        let summary: String = format!(
+            "A node of a cluster of {}, with {links} reliable links of {} bytes.\n\n\
+             Strap `node_id`, and frames flow after reset. `tdest` and `tid` are node numbers. A frame longer \
+             than {} bytes arrives in pieces, which may interleave with other senders'. `m_axis_tuser` ends a \
+             frame whose rest was lost. A link's `status` is: {}. `rst` is synchronous and active high. Tie \
+             `reroute` and `route_*` low if the routes never change.",
+            shape.routes.len(),
+            packet.bytes,
+            shape.mtu,
+            statuses.join(", "),
+        );
+        Self {
+            about: About::new("node", summary),
+            node_id: Wire::new(packet.node_bits),
+            user_clk: Wire::new(shape.user_clock.into()),
+            user_rst: Wire::new(if shape.user_clock { endpoints } else { 0 }),
+            s_axis: frames_in(),
+            m_axis: FramesOut::new(packet),
+            s: FromOne(
+                (1..endpoints)
+                    .map(|_| MoreIn { axis: frames_in() })
+                    .collect(),
+            ),
+            m: FromOne(
+                (1..endpoints)
+                    .map(|_| MoreOut {
+                        axis: FramesOut::new(packet),
+                    })
+                    .collect(),
+            ),
+            link_up: Wire::new(links),
+            link_replay: Wire::new(links),
+            link: (0..links).map(|_| LinkState::new(shape.link())).collect(),
+            loss_count: Wire::new(COUNT_BITS),
+            drop_count: Wire::new(COUNT_BITS),
+            route: RoutePort::new(shape),
+            wait: (0..links * vcs + endpoints)
+                .map(|_| Wait {
+                    output: Wire::new(shape.outputs()),
+                    vc: Wire::new(index_bits(vcs)),
+                })
+                .collect(),
+            phy: (0..links).map(|_| SymbolPort::new(shape.channel)).collect(),
+            routes: Routes::new(shape),
+            links: (0..links)
+                .map(|_| Link::new(shape.link(), output_bits))
+                .collect(),
+            switch: switch(shape),
+            endpoints: (0..endpoints)
+                .map(|_| Endpoint::new(packet, shape.hosts, output_bits, shape.user_clock))
+                .collect(),
+            endpoints_idle: Wire::new(endpoints),
+            losses: Wire::new(value_bits(endpoints)),
+            drops: Wire::new(value_bits(2 * endpoints)),
+            lost: Counter::new(COUNT_BITS, endpoints),
+            dropped: Counter::new(COUNT_BITS, 2 * endpoints),
+            header: packet.header(),
+            routing_bits: Field::new(0, packet.header().endpoint.end()),
+            link_count: Int(links),
+            vcs: Int(vcs),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Node {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(
+            self,
+            clock,
+            routes,
+            switch,
+            flushing,
+            fabric_reset,
+            lost,
+            dropped
+        );
+        self.routes.rst.next = self.rst.val();
+        self.routes.node.next = self.node_id.val();
+        RoutePort::link(&mut self.route, &mut self.routes.route);
+        self.flushing.d.next =
+            self.reroute.val() || (self.flushing.q.val() && !self.endpoints_idle.val().all());
+        self.fabric_reset.d.next =
+            self.rst.val() || self.routes.loading.val() || self.flushing.d.val();
+        self.switch.rst.next = self.fabric_reset.q.val();
+
+        for l in 0..self.links.len() {
+            clock!(self, clock, links[l]);
+            self.links[l].rst.next = self.fabric_reset.q.val();
+            self.links[l].node.next = self.node_id.val();
+            self.links[l].port.next = l.into();
+            SymbolPort::link(&mut self.phy[l], &mut self.links[l].phy);
+            LinkState::link(&mut self.link[l], &mut self.links[l].state);
+            self.link_up.next = self.link_up.val().replace_bit(l, self.links[l].up.val());
+            self.link_replay.next = self
+                .link_replay
+                .val()
+                .replace_bit(l, self.links[l].replays.val());
+
+            self.routes.lookup[l].look.next = self.links[l].look.val();
+            self.routes.lookup[l].header.next =
+                self.links[l].header.val() >> self.routing_bits.val();
+            self.links[l].next_output.next = self.routes.lookup[l].output.val();
+            self.links[l].next_vc.next = self.routes.lookup[l].vc.val();
+            for v in 0..self.vcs.val() {
+                self.switch.arrival[l * self.vcs.val() + v].valid.next =
+                    self.links[l].push.val().get_bit(v);
+                self.switch.arrival[l * self.vcs.val() + v].word.next = self.links[l].word.val();
+                self.switch.arrival[l * self.vcs.val() + v].last.next = self.links[l].last.val();
+                self.switch.arrival[l * self.vcs.val() + v].tag.next = self.links[l].exit.val();
+                DrainOut::join(
+                    &mut self.switch.drain[l * self.vcs.val() + v],
+                    &mut self.links[l].buffer[v],
+                );
+            }
+            WordsOut::join(&mut self.switch.departure[l], &mut self.links[l].packets);
+            self.switch.blocked[l].next = self.links[l].blocked.val();
+        }
+
+        AxisIn::link(&mut self.s_axis, &mut self.endpoints[0].s_axis);
+        FramesOut::link(&mut self.m_axis, &mut self.endpoints[0].m_axis);
+        for e in 1..self.endpoints.len() {
+            AxisIn::link(&mut self.s[e].axis, &mut self.endpoints[e].s_axis);
+            FramesOut::link(&mut self.m[e].axis, &mut self.endpoints[e].m_axis);
+        }
+        self.losses.next = 0.into();
+        self.drops.next = 0.into();
+        for e in 0..self.endpoints.len() {
+            clock!(self, clock, endpoints[e]);
+            for only in 0..self.user_clk.width() {
+                self.endpoints[e].user_clk[only].next = self.user_clk.val().any().into();
+                self.user_rst.next = self
+                    .user_rst
+                    .val()
+                    .replace_bit(e, self.endpoints[e].user_rst.val().any());
+            }
+            self.endpoints[e].rst.next = self.rst.val() || self.routes.loading.val();
+            self.endpoints[e].node.next = self.node_id.val();
+            self.endpoints[e].number.next = e.into();
+            self.endpoints[e].wipe.next = self.routes.wipe.val();
+            self.endpoints[e].wipe_address.next = self.routes.wipe_address.val();
+            self.endpoints[e].flush.next = self.fabric_reset.q.val();
+            self.endpoints_idle.next = self
+                .endpoints_idle
+                .val()
+                .replace_bit(e, self.endpoints[e].is_idle.val());
+
+            self.routes.lookup[self.link_count.val() + e].look.next = true;
+            self.routes.lookup[self.link_count.val() + e].header.next =
+                self.endpoints[e].header_start.val();
+            self.endpoints[e].next_output.next =
+                self.routes.lookup[self.link_count.val() + e].output.val();
+            self.endpoints[e].next_vc.next = self.routes.lookup[self.link_count.val() + e].vc.val();
+            WordsOut::join(
+                &mut self.endpoints[e].sent,
+                &mut self.switch.arrival[self.link_count.val() * self.vcs.val() + e],
+            );
+            WordsOut::join(
+                &mut self.switch.departure[self.link_count.val() + e],
+                &mut self.endpoints[e].received,
+            );
+            self.losses.next = self.losses.val() + self.endpoints[e].lost.val();
+            self.drops.next = self.drops.val()
+                + self.endpoints[e].dropped.val().get_bit(0)
+                + self.endpoints[e].dropped.val().get_bit(1);
+        }
+
+        self.lost.clear.next = self.routes.loading.val();
+        self.lost.step.next = self.losses.val();
+        self.lost.snapshot.next = false;
+        self.loss_count.next = self.lost.count.val();
+        self.dropped.clear.next = self.routes.loading.val();
+        self.dropped.step.next = self.drops.val();
+        self.dropped.snapshot.next = false;
+        self.drop_count.next = self.dropped.count.val();
+        for q in 0..self.wait.len() {
+            self.wait[q].output.next = self.switch.head[q].request.val();
+            self.wait[q].vc.next = self.switch.head[q].word.val() >> self.header.vc.val();
+        }
+    }
+}

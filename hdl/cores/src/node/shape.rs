@@ -1,0 +1,71 @@
+//! What a node is built with, and the sizes that follow.
+
+use crate::lane::ChannelShape;
+use crate::link::LinkShape;
+use crate::packet::PacketShape;
+use crate::primitives::index_bits;
+
+/// Where a packet goes next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hop {
+    pub port: usize,
+    pub vc: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NodeShape {
+    /// Each link's, with one lane.
+    pub channel: ChannelShape,
+    pub links: usize,
+    pub vcs: usize,
+    /// The fewest words in each virtual channel's buffer.
+    pub least_buffer: usize,
+    pub mtu: usize,
+    pub endpoints: usize,
+    pub user_clock: bool,
+    /// Nodes below this number send and receive; the others only switch.
+    pub hosts: usize,
+    pub design_hash: u32,
+    /// By node, then by destination. With no hop, or no entry, a packet stays at that node.
+    pub routes: Vec<Vec<Option<Hop>>>,
+}
+
+impl NodeShape {
+    pub fn packet(&self) -> PacketShape {
+        PacketShape {
+            bytes: self.channel.bytes,
+            node_bits: index_bits(self.routes.len()).max(1),
+            vcs: self.vcs,
+            endpoints: self.endpoints,
+            mtu: self.mtu,
+        }
+    }
+
+    pub fn link(&self) -> LinkShape {
+        LinkShape {
+            channel: self.channel,
+            packet: self.packet(),
+            links: self.links,
+            least_buffer: self.least_buffer,
+            design_hash: self.design_hash,
+        }
+    }
+
+    pub fn buffer_words(&self) -> usize {
+        self.link().buffer_words()
+    }
+
+    pub fn replay_words(&self) -> usize {
+        self.link().replay_words()
+    }
+
+    /// The switch's outputs: the links, then the endpoints.
+    pub fn outputs(&self) -> usize {
+        self.links + self.endpoints
+    }
+
+    /// Bits of a route's port, where the number of links means this node.
+    pub fn route_port_bits(&self) -> usize {
+        index_bits(self.links + 1)
+    }
+}

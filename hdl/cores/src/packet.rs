@@ -1,0 +1,105 @@
+//! A cluster's packet: header, payload, and a CRC-32 of both that goes with it from end to end.
+//!
+//! The header's fields, from bit 0 of its first word, are those of `Header` in order. Those that a
+//! router needs come first, within the 16 bits that each link checks before it forwards anything.
+
+use linkloom_verilog::dialect::*;
+
+use crate::primitives::{CrcKind, index_bits};
+
+pub const PACKET_CRC: CrcKind = CrcKind::ETHERNET;
+
+/// One reset cannot lose this many packets of one flow, so the gap always shows.
+const FEWEST_SEQUENCE_BITS: usize = 10;
+const MOST_SEQUENCE_BITS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PacketShape {
+    /// Bytes in a word.
+    pub bytes: usize,
+    /// Bits of a node's number.
+    pub node_bits: usize,
+    pub vcs: usize,
+    pub endpoints: usize,
+    /// The most payload bytes in a packet; a whole number of words.
+    pub mtu: usize,
+}
+
+#[derive(Clone, Copy, Default, LogicInterface)]
+pub struct Header {
+    pub destination: Field,
+    /// The virtual channel on the link that the packet is crossing. It counts as zero in the CRC.
+    pub vc: Field,
+    pub endpoint: Field,
+    /// A question to the source of an open frame. A link that is down discards it.
+    pub is_query: Field,
+    /// Zero so far: room for a service type (2 bits), a traffic class (2) and an unordered flag.
+    pub reserved: Field,
+    pub opens_frame: Field,
+    pub ends_frame: Field,
+    /// `tkeep` of the frame's last word.
+    pub keep: Field,
+    pub source: Field,
+    /// Counts the packets with payload from this source to this destination.
+    pub sequence: Field,
+}
+
+impl PacketShape {
+    pub fn width(self) -> usize {
+        8 * self.bytes
+    }
+
+    pub fn header(self) -> Header {
+        let destination: Field = Field::new(0, self.node_bits);
+        let vc: Field = destination.then(index_bits(self.vcs));
+        let endpoint: Field = vc.then(index_bits(self.endpoints));
+        let is_query: Field = endpoint.then(1);
+        let reserved: Field = is_query.then(5);
+        let opens_frame: Field = reserved.then(1);
+        let ends_frame: Field = opens_frame.then(1);
+        let keep: Field = ends_frame.then(self.bytes);
+        let source: Field = keep.then(self.node_bits);
+        let room: usize =
+            (source.end() + FEWEST_SEQUENCE_BITS).next_multiple_of(self.width()) - source.end();
+        let sequence: Field = source.then(room.min(MOST_SEQUENCE_BITS));
+        Header {
+            destination,
+            vc,
+            endpoint,
+            is_query,
+            reserved,
+            opens_frame,
+            ends_frame,
+            keep,
+            source,
+            sequence,
+        }
+    }
+
+    pub fn header_words(self) -> usize {
+        self.header().sequence.end().div_ceil(self.width())
+    }
+
+    pub fn crc_words(self) -> usize {
+        PACKET_CRC.bytes / self.bytes
+    }
+
+    pub fn most_words(self) -> usize {
+        self.header_words() + self.mtu / self.bytes + self.crc_words()
+    }
+
+    /// The bits of a packet's word inside a node. Above them is its mark.
+    pub fn data(self) -> Field {
+        Field::new(0, self.width())
+    }
+
+    /// Set on the last word of a copy that is damaged or cut short.
+    pub fn mark(self) -> Field {
+        self.data().then(1)
+    }
+
+    /// A header's first word with ones everywhere but in `vc`.
+    pub fn without_vc(self) -> Const {
+        (!(Word::new(self.width(), 0) | Word::ones(self.width()) << self.header().vc)).into()
+    }
+}

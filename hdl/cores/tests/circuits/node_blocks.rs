@@ -1,0 +1,102 @@
+//! The node matches rust-hdl's simulator, and its Verilog is portable.
+
+use linkloom_cores::lane::ChannelShape;
+use linkloom_cores::node::{Hop, Node, NodeShape};
+use linkloom_sim::lockstep::{compare, scramble};
+use rand::Rng;
+
+use crate::support::{assert_portable, verilog};
+
+/// Every frame for another node leaves by link 0, on a channel that depends on its destination.
+fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize) -> NodeShape {
+    let row = |node| {
+        (0..nodes)
+            .map(|to| {
+                (to != node).then_some(Hop {
+                    port: 0,
+                    vc: to % vcs,
+                })
+            })
+            .collect()
+    };
+    NodeShape {
+        channel: ChannelShape {
+            bytes,
+            lanes: 1,
+            delay: 4,
+        },
+        links,
+        vcs,
+        least_buffer: 0,
+        mtu: 16,
+        endpoints,
+        user_clock: false,
+        hosts: nodes,
+        design_hash: 1,
+        routes: (0..nodes).map(row).collect(),
+    }
+}
+
+#[test]
+fn the_verilog_is_portable() {
+    for shape in [
+        shape(1, 2, 1, 1, 1),
+        NodeShape {
+            mtu: 1024,
+            ..shape(64, 2, 8, 1, 1)
+        },
+        NodeShape {
+            mtu: 8192,
+            hosts: 60,
+            user_clock: true,
+            ..shape(100, 4, 3, 3, 3)
+        },
+        NodeShape {
+            mtu: 18,
+            ..shape(5, 2, 32, 2, 4)
+        },
+    ] {
+        assert_portable(&verilog(&Node::new(&shape)));
+    }
+}
+
+/// Two links are cabled to each other, so packets for other nodes go round and round.
+#[test]
+fn a_whole_node_in_loopback() {
+    let (mut delivered, mut replays) = (0, 0);
+    compare(Node::new(&shape(3, 2, 2, 2, 1)), 2200, |node, random| {
+        for link in 0..2 {
+            let (data, k) = (
+                node.phy[1 - link].tx_data.val(),
+                node.phy[1 - link].tx_k.val(),
+            );
+            (node.phy[link].rx_data.next, node.phy[link].rx_k.next) = (data, k);
+            if random.random_bool(0.005) && node.link_up.val().all() {
+                scramble(&mut node.phy[link].rx_data, random);
+            }
+        }
+        node.rst.next = !node.s_axis.tready.val()
+            && node.link[0].status.val() == 0
+            && delivered == 0
+            && random.random_bool(0.1);
+        node.s_axis.tvalid.next = random.random_bool(0.3);
+        node.s_axis.tlast.next = random.random_bool(0.15);
+        node.s_axis.tdest.next = if node.link_up.val().all() {
+            random.random_range(0..4)
+        } else {
+            0
+        }
+        .into();
+        node.m_axis.tready.next = random.random_bool(0.8);
+        scramble(&mut node.s_axis.tdata, random);
+        scramble(&mut node.s_axis.tkeep, random);
+        delivered += usize::from(node.m_axis.tvalid.val());
+        replays += node.link_replay.val().count_ones();
+        Some(&mut node.clock)
+    })
+    .unwrap();
+    assert!(
+        delivered > 100 && replays > 0,
+        "{delivered} words, {replays} replays"
+    );
+}
