@@ -31,6 +31,7 @@ pub fn run(args: &Args) -> Result<()> {
             node,
             network,
             traffic,
+            ..
         } => args
             .format
             .print(&NodeReport::new(&design, node, network, traffic)),

@@ -11,8 +11,11 @@ mod init;
 pub mod load;
 pub mod measure;
 mod output;
+mod page;
+mod plot;
 mod report;
 mod sim;
+mod sweep;
 mod synth;
 
 use std::process::ExitCode;
@@ -35,6 +38,8 @@ enum Command {
     Generate(generate::Args),
     /// Simulate a design's Verilog in Verilator, and check everything that comes out
     Sim(sim::Args),
+    /// Simulate a design many times, over loads, patterns, seeds or any key
+    Sweep(sweep::Args),
     /// Measure area with Yosys and, on the ECP5, the clock with nextpnr
     Synth(synth::Args),
 }
@@ -46,6 +51,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Sim(args) => sim::run(args),
+        Command::Sweep(args) => sweep::run(&args),
         Command::Synth(args) => synth::run(&args),
     })
 }

@@ -11,7 +11,7 @@ const MAX_DESIGN_MIB: u64 = 1;
 const MAX_TRACE_MIB: u64 = 64;
 
 /// The arguments of every command that reads a design.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct DesignArgs {
     /// The design, in TOML
     pub file: PathBuf,

@@ -14,6 +14,7 @@ use crate::problem::{Problems, Source};
 use crate::raw;
 use crate::reader::Reader;
 use crate::router::{self, RouterSettings};
+use crate::scenario::Scenario;
 use crate::sim::read_traffic;
 use crate::traffic::Traffic;
 
@@ -39,6 +40,7 @@ pub enum Core {
         node: NodeSettings,
         network: Network,
         traffic: Traffic,
+        scenario: Scenario,
     },
     Router {
         router: RouterSettings,
@@ -55,6 +57,16 @@ pub enum Core {
 }
 
 impl Core {
+    /// The frames that a simulation offers, unless the core is a tester.
+    pub fn traffic(&self) -> Option<&Traffic> {
+        match self {
+            Core::Aurora { traffic, .. }
+            | Core::Node { traffic, .. }
+            | Core::Router { traffic, .. } => Some(traffic),
+            _ => None,
+        }
+    }
+
     /// The value of the `core` key.
     pub fn name(&self) -> &'static str {
         match self {
@@ -129,6 +141,7 @@ fn read_node(reader: &mut Reader, open: &OpenFile) -> Core {
     let hosts: Option<usize> = network.as_ref().map(|network| network.hosts);
     Core::Node {
         node,
+        scenario: Scenario::read(reader, &node, network.as_ref()),
         network: network.unwrap_or_default(),
         traffic: read_traffic(reader, hosts, open),
     }

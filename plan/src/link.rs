@@ -61,6 +61,11 @@ impl LaneSettings {
         self.phy_latency + cable_cycles(self.cable.length_m, self.line_rate_gbps, self.bytes)
     }
 
+    /// What a lane carries after 8b/10b.
+    pub fn symbol_rate_gbps(&self) -> f64 {
+        self.line_rate_gbps * 0.8
+    }
+
     pub fn clock_mhz(&self) -> f64 {
         self.line_rate_gbps * 100.0 / self.bytes as f64
     }

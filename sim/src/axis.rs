@@ -1,5 +1,7 @@
 //! Drives and watches AXI4-Stream ports.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use rand::Rng;
 use rand::distr::Bernoulli;
@@ -41,6 +43,11 @@ impl Pins {
     /// The same stream, with each word taken as a frame of its own.
     pub fn word_by_word(self) -> Self {
         Self { last: None, ..self }
+    }
+
+    /// How many numbers `tdest` or `tid` can hold.
+    pub fn addresses(&self, library: &Library) -> usize {
+        1 << self.address.map_or(0, |pin| library.width(pin))
     }
 
     pub fn has_keep(&self) -> bool {
@@ -143,6 +150,12 @@ impl Source {
             .next()
     }
 
+    /// How far behind its schedule the word on offer is in `cycle`.
+    pub fn lateness(&self, cycle: u64) -> u64 {
+        let words: u64 = (self.sent_bytes / self.pins.word_bytes) as u64;
+        (self.frame.as_ref()).map_or(0, |frame| cycle.saturating_sub(frame.due + words))
+    }
+
     /// Gives up the frame in progress, as logic that is reset does.
     pub fn abandon(&mut self) {
         (self.frame, self.sent_bytes, self.is_valid) = (None, 0, false);
@@ -226,6 +239,12 @@ pub struct Sink {
     /// The cycle and `tid` of the first word of the frame in progress.
     opening: Option<(u64, u32)>,
     bytes: Vec<u8>,
+    /// Long frames come in pieces of this many bytes, between which other senders' may come.
+    piece_bytes: Option<usize>,
+    /// Frames between two pieces, by `tid`: each one's first cycle, and its bytes so far.
+    parked: BTreeMap<u32, (u64, Vec<u8>)>,
+    /// While set, the sink takes nothing.
+    pub is_stopped: bool,
     pub total_bytes: u64,
     /// The first rule that the design broke.
     pub violation: Option<String>,
@@ -240,14 +259,32 @@ impl Sink {
             held: None,
             opening: None,
             bytes: Vec::new(),
+            piece_bytes: None,
+            parked: BTreeMap::new(),
+            is_stopped: false,
             total_bytes: 0,
             violation: None,
         }
     }
 
+    /// A sink for a network that splits frames into pieces of `bytes`, and that ends a frame
+    /// which it has cut short with a marked word of no meaning.
+    pub fn in_pieces_of(self, bytes: usize) -> Self {
+        Self {
+            piece_bytes: Some(bytes),
+            ..self
+        }
+    }
+
+    /// The senders whose frames have begun and not ended.
+    pub fn open_frames(&self) -> impl Iterator<Item = usize> {
+        let current = self.opening.map(|(_, source)| source);
+        (self.parked.keys().copied().chain(current)).map(|source| source as usize)
+    }
+
     pub fn drive(&mut self, model: &mut Model) {
         if let Some(ready) = self.pins.ready {
-            self.is_ready = !self.stalls.strikes();
+            self.is_ready = !self.is_stopped && !self.stalls.strikes();
             model.set(ready, self.is_ready);
         }
     }
@@ -256,6 +293,7 @@ impl Sink {
     pub fn abandon(&mut self) {
         (self.held, self.opening) = (None, None);
         self.bytes.clear();
+        self.parked.clear();
     }
 
     /// Whether the design offers a word. `arrived` is told if a frame ends at the coming edge.
@@ -270,6 +308,9 @@ impl Sink {
             "a word changed or vanished before it was taken",
         );
         let Some(beat) = beat else { return false };
+        if self.piece_bytes.is_some() {
+            self.turn_to(beat.address);
+        }
         let (first_cycle, source) = *self.opening.get_or_insert((cycle, beat.address));
         if !self.is_ready {
             self.held = Some(beat);
@@ -287,9 +328,11 @@ impl Sink {
             cycle,
             "`tid` changed within a frame",
         );
-        self.bytes
-            .extend_from_slice(&beat.data.to_le_bytes()[..count]);
-        self.total_bytes += count as u64;
+        if !(beat.user && self.piece_bytes.is_some()) {
+            self.bytes
+                .extend_from_slice(&beat.data.to_le_bytes()[..count]);
+            self.total_bytes += count as u64;
+        }
         if beat.last {
             arrived(Arrival {
                 source: source as usize,
@@ -301,6 +344,21 @@ impl Sink {
             self.opening = None;
         }
         true
+    }
+
+    /// Takes up the frame from `sender`, if the one in progress is between two pieces.
+    fn turn_to(&mut self, sender: u32) {
+        if let Some((cycle, source)) = self.opening {
+            let is_between = |piece: usize| self.bytes.len().is_multiple_of(piece);
+            if source == sender || !self.piece_bytes.is_some_and(is_between) {
+                return;
+            }
+            (self.parked).insert(source, (cycle, std::mem::take(&mut self.bytes)));
+            self.opening = None;
+        }
+        if let Some((cycle, bytes)) = self.parked.remove(&sender) {
+            (self.opening, self.bytes) = (Some((cycle, sender)), bytes);
+        }
     }
 
     fn require(&mut self, holds: bool, cycle: u64, otherwise: &str) {

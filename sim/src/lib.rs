@@ -4,12 +4,14 @@ pub mod aurora;
 mod axis;
 pub mod ber;
 mod cable;
+pub mod cluster;
 pub mod line;
 pub mod lockstep;
 mod report;
 pub mod router;
 mod scoreboard;
 pub mod symbol_port;
+mod timing;
 mod traffic;
 pub mod verilator;
 
@@ -18,6 +20,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use report::{FrameCounts, FrameReport, Latency, Report};
+pub use timing::Curves;
 use verilator::{Library, Model};
 
 /// The one generator behind every random choice. A seed gives the same run on every platform.
@@ -31,6 +34,8 @@ const PROGRESS_INTERVAL: u64 = 1 << 10;
 pub struct Observer<'a> {
     /// Where to write waveforms. The library must have been built for them.
     pub wave: Option<&'a Path>,
+    /// The node of a cluster to write them for.
+    pub wave_node: usize,
     /// Told the cycles done and the cycles planned.
     pub progress: &'a dyn Fn(u64, u64),
 }
@@ -39,6 +44,7 @@ impl Default for Observer<'_> {
     fn default() -> Self {
         Self {
             wave: None,
+            wave_node: 0,
             progress: &|_, _| {},
         }
     }

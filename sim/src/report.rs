@@ -5,6 +5,8 @@ use std::time::Instant;
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
+use crate::Curves;
+
 /// The result of a run, with the `details` that its kind of core adds.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report<Details> {
@@ -69,10 +71,14 @@ pub struct FrameReport {
     /// Payload delivered while traffic was offered, as a fraction of what the ports could carry.
     pub throughput: f64,
     pub latency: Latency,
+    /// The same from when each frame was due, so with its wait at the source.
+    pub total_latency: Latency,
     /// The sources fell ever further behind their schedules. That is no failure.
     pub saturated: bool,
     /// Words were waiting, and none could move.
     pub deadlocked: bool,
+    #[serde(skip)]
+    pub curves: Curves,
 }
 
 /// Cycles from a frame's first word accepted to that word valid. All zero if nothing arrived.

@@ -93,18 +93,17 @@ pub fn simulate(
         }
     };
 
-    let (counts, latency) = run.scoreboard.totals();
     failures.extend(deadlocked.then(|| run.describe_deadlock()));
-    failures.extend(counts.failures().chain(run.port_failures()));
+    failures.extend(
+        run.scoreboard
+            .counts()
+            .failures()
+            .chain(run.port_failures()),
+    );
     let capacity: u64 = last_sending.max(1) * run.word_bytes * run.ports.len() as u64;
+    let throughput: f64 = bytes_out as f64 / capacity as f64;
     let details: RouterReport = RouterReport {
-        frames: FrameReport {
-            counts,
-            throughput: bytes_out as f64 / capacity as f64,
-            latency,
-            saturated: saturated && !deadlocked,
-            deadlocked,
-        },
+        frames: run.scoreboard.report(throughput, saturated, deadlocked),
         misaddressed: run.ports.iter().map(|port| port.misaddressed).sum(),
         dropped: run.ports.iter().map(|port| port.dropped).sum(),
     };
@@ -117,6 +116,7 @@ impl<'a> Run<'a> {
         let (count, first) = (library.width(dropped), Pins::find(library, "s0_axis")?);
         let fabric: Fabric = Fabric {
             ports: count,
+            dimensions: &[],
             addresses: count.next_power_of_two(),
             word_bytes: first.word_bytes,
             whole_words: !first.has_keep(),
@@ -174,7 +174,7 @@ impl<'a> Run<'a> {
                         true => self.scoreboard.expect(
                             (p, frame.destination),
                             frame.bytes.clone(),
-                            cycle,
+                            frame.departure(cycle),
                         ),
                         false => port.misaddressed += 1,
                     });

@@ -7,6 +7,7 @@ use rand::{Rng, RngCore, SeedableRng};
 
 use crate::Random;
 use crate::scoreboard::Bytes;
+use crate::timing::Departure;
 
 /// The share of frames that `hotspot` sends to port 0, on top of its uniform share.
 const HOTSPOT_SHARE: f64 = 0.25;
@@ -27,12 +28,26 @@ pub fn random_stream(seed: u64, purpose: &str, index: usize) -> Random {
 pub struct Frame {
     pub destination: usize,
     pub bytes: Bytes,
+    /// The cycle in which its schedule wanted it to start.
+    pub due: u64,
+}
+
+impl Frame {
+    /// The frame's first word was accepted in `cycle`.
+    pub fn departure(&self, cycle: u64) -> Departure {
+        Departure {
+            cycle,
+            waited: cycle.saturating_sub(self.due),
+        }
+    }
 }
 
 /// What the sources are attached to.
 #[derive(Clone, Copy)]
-pub struct Fabric {
+pub struct Fabric<'a> {
     pub ports: usize,
+    /// The sides of the grid that the ports form, or none if they form no grid.
+    pub dimensions: &'a [usize],
     /// How many destinations `tdest` can name, real or not.
     pub addresses: usize,
     pub word_bytes: usize,
@@ -44,7 +59,7 @@ pub struct Fabric {
 /// backlog.
 pub struct Schedule<'a> {
     traffic: &'a Traffic,
-    fabric: Fabric,
+    fabric: Fabric<'a>,
     source: usize,
     random: Random,
     /// When the next frame is due, for a pattern.
@@ -61,18 +76,29 @@ pub fn offered_cycles(traffic: &Traffic) -> u64 {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(traffic: &'a Traffic, fabric: Fabric, source: usize) -> Self {
+    pub fn new(traffic: &'a Traffic, fabric: Fabric<'a>, source: usize) -> Self {
+        Self::of_endpoint(traffic, fabric, source, 0)
+    }
+
+    /// One of several schedules at the same source. Only the first plays a trace.
+    pub fn of_endpoint(
+        traffic: &'a Traffic,
+        fabric: Fabric<'a>,
+        source: usize,
+        endpoint: usize,
+    ) -> Self {
         let trace: Option<VecDeque<TraceFrame>> = match &traffic.pattern {
             Pattern::Trace(frames) => Some(
                 frames
                     .iter()
-                    .filter(|frame| frame.source == source)
+                    .filter(|frame| frame.source == source && endpoint == 0)
                     .copied()
                     .collect(),
             ),
             _ => None,
         };
-        let random: Random = random_stream(traffic.seed, "schedule", source);
+        let random: Random =
+            random_stream(traffic.seed, "schedule", source + endpoint * fabric.ports);
         let mut schedule: Schedule = Self {
             traffic,
             fabric,
@@ -96,15 +122,16 @@ impl<'a> Schedule<'a> {
                 .copied()
                 .filter(|frame| frame.cycle <= cycle)?;
             trace.pop_front();
-            return Some(self.frame(frame.destination, frame.bytes));
+            return Some(self.frame(frame.destination, frame.bytes, frame.cycle));
         }
         if cycle >= self.traffic.cycles || self.due > cycle as f64 {
             return None;
         }
         let length: usize = self.random.random_range(self.traffic.bytes.clone());
+        let due: u64 = self.due.ceil() as u64;
         self.due += length.div_ceil(self.fabric.word_bytes) as f64 + self.pause_after(length);
         let destination: usize = self.destination();
-        Some(self.frame(destination, length))
+        Some(self.frame(destination, length, due))
     }
 
     pub fn is_finished(&self, cycle: u64) -> bool {
@@ -134,19 +161,22 @@ impl<'a> Schedule<'a> {
 
     fn destination(&mut self) -> usize {
         let Fabric {
-            ports, addresses, ..
+            ports,
+            addresses,
+            dimensions,
+            ..
         } = self.fabric;
         if addresses > ports && self.random.random_bool(self.traffic.misaddressed) {
             return self.random.random_range(ports..addresses);
         }
         match self.traffic.pattern {
             Pattern::Hotspot if self.random.random_bool(HOTSPOT_SHARE) => 0,
-            _ => permutation(&self.traffic.pattern, self.source, ports)
+            _ => permutation(&self.traffic.pattern, self.source, ports, dimensions)
                 .unwrap_or_else(|| self.random.random_range(0..ports)),
         }
     }
 
-    fn frame(&mut self, destination: usize, length: usize) -> Frame {
+    fn frame(&mut self, destination: usize, length: usize, due: u64) -> Frame {
         let unit: usize = if self.fabric.whole_words {
             self.fabric.word_bytes
         } else {
@@ -157,22 +187,42 @@ impl<'a> Schedule<'a> {
         Frame {
             destination,
             bytes: bytes.into(),
+            due,
         }
     }
 }
 
 /// Where `source` always sends, under a pattern that fixes it.
-fn permutation(pattern: &Pattern, source: usize, ports: usize) -> Option<usize> {
+fn permutation(
+    pattern: &Pattern,
+    source: usize,
+    ports: usize,
+    dimensions: &[usize],
+) -> Option<usize> {
+    let shifted = |step: fn(usize) -> usize| match dimensions {
+        [] => source + step(ports),
+        sides => shift_on_grid(source, sides, step),
+    };
     let bits: u32 = ports.next_power_of_two().ilog2();
     let low: u32 = bits / 2;
     let destination: usize = match pattern {
         Pattern::Transpose => (source >> low) | (source & ((1 << low) - 1)) << (bits - low),
         Pattern::Bitcomp => ports - 1 - source,
-        Pattern::Tornado => source + ports.div_ceil(2) - 1,
-        Pattern::Neighbour => source + 1,
+        Pattern::Tornado => shifted(|side| side.div_ceil(2) - 1),
+        Pattern::Neighbour => shifted(|_| 1),
         Pattern::Uniform | Pattern::Hotspot | Pattern::Trace(_) => return None,
     };
     Some(destination % ports)
+}
+
+/// Moves along every dimension at once, by the `step` that suits its side.
+fn shift_on_grid(source: usize, sides: &[usize], step: fn(usize) -> usize) -> usize {
+    let (mut destination, mut stride) = (0, 1);
+    for &side in sides {
+        destination += (source / stride + step(side)) % side * stride;
+        stride *= side;
+    }
+    destination
 }
 
 #[cfg(test)]
@@ -181,10 +231,17 @@ mod tests {
 
     #[test]
     fn permutations_match_their_definitions() {
-        let of = |pattern, source, ports| permutation(&pattern, source, ports).unwrap();
+        let of = |pattern, source, ports| permutation(&pattern, source, ports, &[]).unwrap();
         assert_eq!(of(Pattern::Transpose, 0b000_111, 64), 0b111_000);
         assert_eq!(of(Pattern::Bitcomp, 0b010, 8), 0b101);
         assert_eq!(of(Pattern::Tornado, 6, 8), 1);
         assert_eq!(of(Pattern::Neighbour, 4, 5), 0);
+    }
+
+    #[test]
+    fn on_a_grid_tornado_and_neighbour_move_in_every_dimension() {
+        let of = |pattern, x: usize, y: usize| permutation(&pattern, x + 8 * y, 40, &[8, 5]);
+        assert_eq!(of(Pattern::Tornado, 6, 1), Some(1 + 8 * 3));
+        assert_eq!(of(Pattern::Neighbour, 7, 2), Some(8 * 3));
     }
 }

@@ -6,6 +6,7 @@ use linkloom_cores::lane::STEP_NAMES;
 use linkloom_sim::aurora::{AuroraReport, ErrorCounts};
 
 use super::Rows;
+use crate::plot::Figure;
 use crate::report::row;
 
 impl Rows for AuroraReport {
@@ -38,5 +39,9 @@ impl Rows for AuroraReport {
                 "{flipped} bits flipped: {soft_errors} soft errors, {hard_errors} hard errors, {damaged} frames marked"
             ),
         )
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        self.frames.figures()
     }
 }

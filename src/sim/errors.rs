@@ -6,6 +6,7 @@ use linkloom_sim::ber::confidence::Target;
 use linkloom_sim::ber::{ChannelReport, ErrorReport};
 
 use super::Rows;
+use crate::plot::{Axis, Figure, Plot};
 use crate::report::row;
 
 impl Rows for ErrorReport {
@@ -26,6 +27,27 @@ impl Rows for ErrorReport {
             "note",
             "the errors come from `[cable]`: this tests the logic, not a cable",
         )
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        let each = |ratio: fn(&ChannelReport) -> f64| {
+            let numbered = self.channels.iter().enumerate();
+            numbered
+                .map(|(number, channel)| (number as f64, ratio(channel)))
+                .collect()
+        };
+        let names = self
+            .channels
+            .iter()
+            .map(|channel| format!("{}.{}", channel.board, channel.channel));
+        let ratios: Plot = Plot::new(
+            "Error ratio",
+            Axis::named("board.channel", names.collect()),
+            Axis::log("errors a bit"),
+        )
+        .with("counted", each(|channel| channel.ber))
+        .with("upper bound", each(|channel| channel.ber_bound));
+        vec![Figure::Plot(ratios)]
     }
 }
 

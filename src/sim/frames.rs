@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use linkloom_sim::{FrameCounts, FrameReport, Latency};
+use linkloom_sim::{Curves, FrameCounts, FrameReport, Latency};
 
 use super::Rows;
+use crate::plot::{Axis, Figure, Plot};
 use crate::report::row;
 
 impl Rows for FrameReport {
@@ -51,5 +52,23 @@ impl Rows for FrameReport {
             "latency",
             format_args!("min {min}, mean {mean:.1}, median {p50}, p99 {p99}, max {max} cycles"),
         )
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        let curves: &Curves = &self.curves;
+        let latency: Plot = Plot::new(
+            "Latency",
+            Axis::log("cycles"),
+            Axis::linear("share of frames"),
+        )
+        .with("from accepted", curves.latency.clone())
+        .with("with the wait at the source", curves.total_latency.clone());
+        let delivery: Plot = Plot::new(
+            "Payload delivered",
+            Axis::linear("cycle"),
+            Axis::linear("bytes a cycle, all outputs"),
+        )
+        .with("", curves.delivery.clone());
+        vec![Figure::Plot(latency), Figure::Plot(delivery)]
     }
 }

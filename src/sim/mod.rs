@@ -1,11 +1,12 @@
 //! `linkloom sim`
 
 mod aurora;
+mod cluster;
 mod errors;
 mod frames;
+mod outcome;
 mod router;
 
-use std::fmt::{self, Display};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -13,17 +14,23 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use linkloom_plan::{Core, Design};
+use linkloom_sim::Observer;
+use linkloom_sim::cluster::Setup;
 use linkloom_sim::verilator::{BuildOptions, Library};
-use linkloom_sim::{Observer, Report};
-use serde::Serialize;
 
 use crate::circuit::build_rtl;
 use crate::load::DesignArgs;
-use crate::report::{DesignFailed, Format, row};
+use crate::page::Page;
+use crate::report::{DesignFailed, Format, write_file};
 pub use errors::describe_target;
+pub use outcome::Outcome;
+use outcome::Rows;
 
 /// A run that ends sooner than this shows no progress bar.
 const LONG_RUN: Duration = Duration::from_millis(500);
+
+/// With fewer, threads spend longer meeting than they save.
+const NODES_FOR_A_THREAD: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,21 +43,27 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// Record every signal in this FST file
-    #[arg(long, value_name = "FILE.fst", value_parser = wave_path)]
+    #[arg(long, value_name = "FILE.fst", value_parser = path_ending_in("fst"))]
     wave: Option<PathBuf>,
+    /// Record this node of a cluster
+    #[arg(long, value_name = "NODE", default_value_t = 0, requires = "wave")]
+    wave_node: usize,
+    /// Write the results, with plots, to this page
+    #[arg(long, value_name = "FILE.html", value_parser = path_ending_in("html"))]
+    report: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
 }
 
 /// Asking for the extension keeps a slip of the hand from overwriting the design.
-fn wave_path(text: &str) -> Result<PathBuf, &'static str> {
-    let path: PathBuf = text.into();
-    let is_fst: bool = path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("fst"));
-    is_fst
-        .then_some(path)
-        .ok_or("waveforms are written as FST, so the name must end in .fst")
+fn path_ending_in(wanted: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |text| {
+        let path: PathBuf = text.into();
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case(wanted) => Ok(path),
+            _ => Err(format!("the name must end in .{wanted}")),
+        }
+    }
 }
 
 pub fn run(mut args: Args) -> Result<()> {
@@ -58,7 +71,11 @@ pub fn run(mut args: Args) -> Result<()> {
         .overrides
         .extend(args.seed.map(|seed| format!("sim.seed={seed}")));
     let design: Design = args.design.load()?;
-    let library: Library = compile(&design, &args)?;
+    let options: BuildOptions = BuildOptions {
+        wave: args.wave.is_some(),
+        jobs: args.threads.unwrap_or(BuildOptions::default().jobs),
+    };
+    let library: Library = compile(&design, options)?;
 
     let style: ProgressStyle =
         ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} cycles, {eta} left")?;
@@ -73,121 +90,91 @@ pub fn run(mut args: Args) -> Result<()> {
     };
     let observer: Observer = Observer {
         wave: args.wave.as_deref(),
+        wave_node: args.wave_node,
         progress: &progress,
     };
-    let outcome: Outcome = match &design.core {
-        Core::Aurora { link, traffic } => Outcome::of(
-            &design,
-            linkloom_sim::aurora::simulate(
-                &library,
-                traffic,
-                link.streaming,
-                (&link.lane).into(),
-                observer,
-            )?,
-        )?,
-        Core::Node { .. } => anyhow::bail!("the cluster simulator is not built"),
-        Core::Router { traffic, .. } => Outcome::of(
-            &design,
-            linkloom_sim::router::simulate(&library, traffic, observer)?,
-        )?,
-        Core::Bert { bert, test } => Outcome::of(
-            &design,
-            linkloom_sim::ber::bert::simulate(&library, bert, test, observer)?,
-        )?,
-        Core::Prbs { test, .. } => Outcome::of(
-            &design,
-            linkloom_sim::ber::prbs::simulate(&library, test, observer)?,
-        )?,
-    };
+    let threads: NonZeroUsize = args
+        .threads
+        .unwrap_or(options.jobs.min(useful_threads(&design)));
+    let outcome: Outcome = simulate(&design, &library, threads, observer)?;
     drop(progress);
 
     args.format.print(&outcome)?;
+    if let Some(path) = &args.report {
+        let page: Page = Page {
+            name: &design.name,
+            passed: outcome.passed,
+            design: &args.design,
+            text: &outcome.text,
+            table: &[],
+            figures: &outcome.figures,
+        };
+        write_file(path, &page.render()?)?;
+    }
     if outcome.passed {
         return Ok(());
     }
     Err(DesignFailed(anyhow!("`{}` failed its simulation", design.name)).into())
 }
 
-fn compile(design: &Design, args: &Args) -> Result<Library> {
-    let jobs: NonZeroUsize = args.threads.unwrap_or(BuildOptions::default().jobs);
+fn useful_threads(design: &Design) -> NonZeroUsize {
+    let Core::Node { network, .. } = &design.core else {
+        return NonZeroUsize::MIN;
+    };
+    NonZeroUsize::new(network.nodes / NODES_FOR_A_THREAD).unwrap_or(NonZeroUsize::MIN)
+}
+
+/// Runs the simulation that suits the design's core.
+pub fn simulate(
+    design: &Design,
+    library: &Library,
+    threads: NonZeroUsize,
+    observer: Observer,
+) -> Result<Outcome> {
+    match &design.core {
+        Core::Aurora { link, traffic } => Outcome::of(
+            design,
+            linkloom_sim::aurora::simulate(
+                library,
+                traffic,
+                link.streaming,
+                (&link.lane).into(),
+                observer,
+            )?,
+        ),
+        Core::Node {
+            node,
+            network,
+            traffic,
+            scenario,
+        } => {
+            let setup: Setup = Setup {
+                node,
+                network,
+                traffic,
+                scenario,
+            };
+            let report = linkloom_sim::cluster::simulate(library, setup, threads, observer)?;
+            Outcome::of(design, report)
+        }
+        Core::Router { traffic, .. } => Outcome::of(
+            design,
+            linkloom_sim::router::simulate(library, traffic, observer)?,
+        ),
+        Core::Bert { bert, test } => Outcome::of(
+            design,
+            linkloom_sim::ber::bert::simulate(library, bert, test, observer)?,
+        ),
+        Core::Prbs { test, .. } => Outcome::of(
+            design,
+            linkloom_sim::ber::prbs::simulate(library, test, observer)?,
+        ),
+    }
+}
+
+pub fn compile(design: &Design, options: BuildOptions) -> Result<Library> {
     let spinner: ProgressBar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     spinner.set_message("compiling the model; later runs reuse it");
     spinner.enable_steady_tick(LONG_RUN / 4);
-    Library::build(
-        &build_rtl(design)?,
-        BuildOptions {
-            wave: args.wave.is_some(),
-            jobs,
-        },
-    )
-}
-
-/// The lines that one kind of core adds to the text report.
-trait Rows: Serialize {
-    fn rows(&self, f: &mut fmt::Formatter) -> fmt::Result;
-}
-
-/// Any core's report, in both forms.
-#[derive(Serialize)]
-struct Outcome {
-    #[serde(skip)]
-    passed: bool,
-    #[serde(skip)]
-    text: String,
-    #[serde(flatten)]
-    json: serde_json::Value,
-}
-
-impl Outcome {
-    fn of(design: &Design, report: Report<impl Rows>) -> Result<Self> {
-        let text: String = Text {
-            name: &design.name,
-            report: &report,
-        }
-        .to_string();
-        Ok(Self {
-            passed: report.passed,
-            text,
-            json: serde_json::to_value(&report)?,
-        })
-    }
-}
-
-impl Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-struct Text<'a, Details> {
-    name: &'a str,
-    report: &'a Report<Details>,
-}
-
-impl<Details: Rows> Display for Text<'_, Details> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Report {
-            passed,
-            failures,
-            cycles,
-            cycles_per_second,
-            details,
-        } = self.report;
-        writeln!(
-            f,
-            "{} {}",
-            self.name,
-            if *passed { "passed" } else { "FAILED" }
-        )?;
-        failures
-            .iter()
-            .try_for_each(|failure| row(f, "failure", failure))?;
-        details.rows(f)?;
-        row(
-            f,
-            "cycles",
-            format_args!("{cycles}, at {cycles_per_second:.0} a second"),
-        )
-    }
+    Library::build(&build_rtl(design)?, options)
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use linkloom_sim::router::RouterReport;
 
 use super::Rows;
+use crate::plot::Figure;
 use crate::report::row;
 
 impl Rows for RouterReport {
@@ -21,5 +22,9 @@ impl Rows for RouterReport {
             )?;
         }
         Ok(())
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        self.frames.figures()
     }
 }

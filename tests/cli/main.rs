@@ -6,5 +6,6 @@ mod generate;
 mod init;
 mod sandbox;
 mod sim;
+mod sweep;
 mod synth;
 mod testers;

@@ -8,7 +8,8 @@ use rand::Rng;
 
 use crate::Random;
 use crate::axis::{Pins, Sink, Source, Stalls};
-use crate::scoreboard::Scoreboard;
+use crate::scoreboard::{Bytes, Scoreboard};
+use crate::timing::Departure;
 use crate::traffic::{Fabric, Schedule, random_stream};
 use crate::verilator::{Library, Model, Pin};
 
@@ -70,6 +71,7 @@ impl<'a> End<'a> {
         );
         let fabric: Fabric = Fabric {
             ports: 2,
+            dimensions: &[],
             addresses: 2,
             word_bytes: input.word_bytes,
             whole_words: is_stream,
@@ -159,13 +161,17 @@ impl<'a> End<'a> {
             .offered_bytes()
             .filter(|_| self.is_stream)
             .map(<[u8]>::to_vec);
+        let departure: Departure = Departure {
+            cycle: now,
+            waited: self.source.lateness(self.cycle),
+        };
         let accepted: bool = self.source.sample(&self.model, |frame| {
             if !self.is_stream {
-                scoreboard.expect(sent, frame.bytes.clone(), now);
+                scoreboard.expect(sent, frame.bytes.clone(), departure);
             }
         });
         if let Some(word) = word.filter(|_| accepted) {
-            scoreboard.expect(sent, word.into(), now);
+            scoreboard.expect(sent, word.into(), departure);
         }
 
         let offered: bool = self.sink.sample(&self.model, now, |arrival| {
@@ -181,7 +187,7 @@ impl<'a> End<'a> {
         self.release_words(scoreboard, DETECTION_WORDS);
 
         if let Some(messages) = &mut self.messages {
-            self.marked += messages.sample(&self.model, scoreboard, self.number, now);
+            self.marked += messages.sample(&self.model, scoreboard, self.number);
         }
         for (pin, count) in self.error_pins.iter().zip(&mut self.errors) {
             *count += u64::from(pin.is_some_and(|pin| self.model.is_high(pin)));
@@ -232,13 +238,14 @@ impl Messages {
     }
 
     /// Returns 1 if a marked message arrived.
-    fn sample(&mut self, model: &Model, scoreboard: &mut Scoreboard, end: usize, now: u64) -> u64 {
+    fn sample(&mut self, model: &Model, scoreboard: &mut Scoreboard, end: usize) -> u64 {
         let message = |[data, size, ..]: [Pin; 4]| {
             model.get(data).to_le_bytes()[..2 * (model.get(size) as usize + 1)].to_vec()
         };
         if self.is_offered && model.is_high(self.input[3]) {
             self.is_offered = false;
-            scoreboard.expect((end, MESSAGES), message(self.input).into(), now);
+            let bytes: Bytes = message(self.input).into();
+            scoreboard.expect((end, MESSAGES), bytes, Departure::default());
         }
         let [.., valid, error] = self.output.map(|pin| model.is_high(pin));
         if valid && !error {

@@ -13,7 +13,7 @@ use crate::line::{ClockPair, LineSettings};
 use crate::scoreboard::Scoreboard;
 use crate::traffic::offered_cycles;
 use crate::verilator::Library;
-use crate::{FrameReport, Observer, Report};
+use crate::{FrameCounts, FrameReport, Observer, Report};
 pub use end::{End, ErrorCounts};
 pub use wiring::Wiring;
 
@@ -21,7 +21,7 @@ pub use wiring::Wiring;
 pub const UP_WITHIN_CYCLES: u64 = 4000;
 
 /// Bring-up waits for the cable about this many times.
-const DELAYS_TO_COME_UP: u64 = 12;
+pub(crate) const DELAYS_TO_COME_UP: u64 = 12;
 
 /// Long enough for a link to fall, come back, and be told to resume.
 const WATCHDOG_CYCLES: u64 = 30_000;
@@ -116,14 +116,14 @@ impl<'a> Link<'a> {
     }
 
     /// The frames so far, and how many arrived marked. A marked frame does not count as lost.
-    pub fn totals(&mut self) -> (crate::FrameCounts, crate::Latency, u64) {
+    pub fn totals(&mut self) -> (FrameCounts, u64) {
         self.ends
             .iter_mut()
             .for_each(|end| end.release_words(&mut self.scoreboard, 0));
-        let (mut counts, latency) = self.scoreboard.totals();
+        let mut counts: FrameCounts = self.scoreboard.counts();
         let marked: u64 = self.ends.iter().map(|end| end.marked).sum();
         counts.lost = counts.lost.saturating_sub(marked);
-        (counts, latency, marked)
+        (counts, marked)
     }
 
     pub fn errors(&self) -> ErrorCounts {
@@ -175,7 +175,7 @@ impl<'a> Link<'a> {
                 && (is_blocked || offering.contains(&true) || idle_cycles < 2 * delay + 128);
         }
 
-        let (counts, latency, damaged) = self.totals();
+        let (counts, damaged) = self.totals();
         let (word_bytes, lanes) = (self.ends[0].word_bytes, self.wiring.cables(0).len());
         let throughput: f64 = accepted
             .iter()
@@ -184,10 +184,7 @@ impl<'a> Link<'a> {
         let details: AuroraReport = AuroraReport {
             frames: FrameReport {
                 counts,
-                throughput,
-                latency,
-                saturated: saturated && !deadlocked,
-                deadlocked,
+                ..self.scoreboard.report(throughput, saturated, deadlocked)
             },
             damaged,
             // Ten line bits carry eight.
@@ -223,7 +220,7 @@ impl AuroraReport {
     /// that arrive unmarked must still be right.
     fn failures(&self, patience: u64) -> Vec<String> {
         let is_clean: bool = self.bits_flipped == 0;
-        let mut counts: crate::FrameCounts = self.frames.counts;
+        let mut counts: FrameCounts = self.frames.counts;
         counts.lost *= u64::from(is_clean);
         let ErrorCounts {
             soft_errors,

@@ -132,7 +132,7 @@ fn every_frame_that_a_flipped_bit_touches_arrives_marked() {
                 .flip_next(1 << random.random_range(0..10 * shape.channel.bytes));
         }
         link.run_until(15_000, |_| false);
-        let ((counts, _, marked), errors) = (link.totals(), link.errors());
+        let ((counts, marked), errors) = (link.totals(), link.errors());
         let context = format!("{shape:?}\n{counts:?}, {marked} marked, {errors:?}");
 
         assert_eq!(
