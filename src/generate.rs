@@ -5,10 +5,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use linkloom_plan::Core;
 use linkloom_verilog::{Direction, Port};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::cabling::cabling_files;
 use crate::circuit::build_rtl;
 use crate::load::DesignArgs;
 use crate::output::{self, MANIFEST, OutputFile};
@@ -31,17 +33,21 @@ pub fn run(args: &Args) -> Result<()> {
     let default_folder = Path::new("build").join(&design.name);
     let folder = args.output.as_ref().unwrap_or(&default_folder);
 
-    let files: Vec<_> = (rtl.files.into_iter())
+    let mut files: Vec<OutputFile> = (rtl.files.into_iter())
         .map(|file| OutputFile {
             path: format!("rtl/{}", file.name),
             text: file.text,
         })
         .collect();
     let ports = rtl.ports.iter().map(describe_port).collect();
-    let details = BTreeMap::from([
+    let mut details: BTreeMap<String, Value> = BTreeMap::from([
         ("core".into(), design.core.name().into()),
         ("ports".into(), Value::Array(ports)),
     ]);
+    if let Core::Node { network, .. } = &design.core {
+        files.extend(cabling_files(&design.name, network));
+        details.insert("cables".into(), json!(network.cables));
+    }
     let published = output::publish(folder, &rtl.top, &files, details)?;
     for warning in &published.warnings {
         tell(format_args!("warning: {warning}"));

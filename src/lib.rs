@@ -1,11 +1,13 @@
 //! The `linkloom` command: arguments, files and reports. A library, so that tests and benchmarks
 //! can build and measure a design the way the command does.
 
+mod cabling;
 mod check;
 mod check_aurora;
 mod check_node;
 mod check_tester;
 pub mod circuit;
+pub mod drawing;
 mod generate;
 mod init;
 pub mod load;

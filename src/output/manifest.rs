@@ -13,8 +13,8 @@ use super::OutputFile;
 pub struct Manifest {
     generator: String,
     pub top: String,
-    /// In compilation order.
-    pub files: Vec<String>,
+    /// The Verilog alone, in compilation order, so that a script can hand the list to a tool.
+    files: Vec<String>,
     #[serde(flatten)]
     details: BTreeMap<String, Value>,
     sha256: BTreeMap<String, String>,
@@ -25,10 +25,11 @@ pub struct Manifest {
 impl Manifest {
     pub fn new(top: &str, files: &[OutputFile], details: BTreeMap<String, Value>) -> Self {
         let hash = |file: &OutputFile| (file.path.clone(), digest(file.text.as_bytes()));
+        let paths = files.iter().map(|file| file.path.clone());
         Manifest {
             generator: concat!("linkloom ", env!("CARGO_PKG_VERSION")).into(),
             top: top.into(),
-            files: files.iter().map(|file| file.path.clone()).collect(),
+            files: paths.filter(|path| path.ends_with(".v")).collect(),
             details,
             sha256: files.iter().map(hash).collect(),
             checksum: String::new(),
@@ -39,7 +40,9 @@ impl Manifest {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let mut manifest: Self =
             serde_json::from_slice(bytes).map_err(|_| "is not linkloom's, or is damaged")?;
-        if let Some(path) = manifest.files.iter().find(|path| !stays_inside(path)) {
+        let outside: Option<&String> =
+            (manifest.files.iter().chain(manifest.written())).find(|path| !stays_inside(path));
+        if let Some(path) = outside {
             return Err(format!("lists {path:?}, which is outside its folder"));
         }
         if std::mem::take(&mut manifest.checksum) != digest(manifest.text().as_bytes()) {
@@ -51,6 +54,11 @@ impl Manifest {
     pub fn into_json(mut self) -> String {
         self.checksum = digest(self.text().as_bytes());
         self.text()
+    }
+
+    /// Every file that linkloom wrote, Verilog or not.
+    pub fn written(&self) -> impl Iterator<Item = &String> {
+        self.sha256.keys()
     }
 
     /// Whether `bytes` are what linkloom wrote at `path`.

@@ -57,7 +57,7 @@ pub fn publish(
     let previous = previous_manifest(folder)?;
     let mut writes = changed_files(folder, files, &previous)?;
     let mut published = stale_files(folder, files, &previous)?;
-    if !previous.files.is_empty() && previous.top != top {
+    if previous.written().next().is_some() && previous.top != top {
         published.warnings.push(format!(
             "{shown} held the design `{}`, which `{top}` replaces; \
              to keep both, give each its own folder",
@@ -100,7 +100,7 @@ fn changed_files<'a>(
             Occupant::Nothing => changed.push(file),
             Occupant::File(bytes) if bytes == file.text.as_bytes() => {}
             Occupant::File(bytes) if previous.vouches_for(&file.path, &bytes) => changed.push(file),
-            Occupant::File(_) if previous.files.contains(&file.path) => {
+            Occupant::File(_) if previous.written().any(|path| *path == file.path) => {
                 objections.push(format!("{} has been edited", target.display()));
             }
             Occupant::File(_) => {
@@ -120,7 +120,7 @@ fn changed_files<'a>(
 fn stale_files(folder: &Path, files: &[OutputFile], previous: &Manifest) -> Result<Published> {
     let mut stale = Published::default();
     let is_stale = |path: &&String| files.iter().all(|file| file.path != **path);
-    for path in previous.files.iter().filter(is_stale) {
+    for path in previous.written().filter(is_stale) {
         match occupant(folder, path)? {
             Occupant::Nothing => {}
             Occupant::File(bytes) if previous.vouches_for(path, &bytes) => {

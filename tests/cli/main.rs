@@ -4,6 +4,7 @@ mod bad_input;
 mod check;
 mod generate;
 mod init;
+mod network;
 mod sandbox;
 mod sim;
 mod sweep;

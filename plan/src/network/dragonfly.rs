@@ -83,7 +83,7 @@ impl fmt::Display for Dragonfly {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(
             f,
-            "dragonfly of {} groups of {}",
+            "dragonfly, {} groups of {}",
             self.groups, self.group_size
         )
     }
