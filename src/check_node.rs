@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use linkloom_cores::node::NodeShape;
 use linkloom_plan::{Design, MAX_VCS, Network, NodeSettings, Traffic, Usage};
 use serde::Serialize;
 
 use crate::check::describe_traffic;
+use crate::circuit::node_shape;
 use crate::report::row;
 
 #[derive(Serialize)]
@@ -14,6 +16,7 @@ pub struct NodeReport<'a> {
     core: &'a str,
     node: &'a NodeSettings,
     network: NetworkFigures,
+    derived: NodeSizes,
     sim: &'a Traffic,
 }
 
@@ -32,6 +35,15 @@ struct NetworkFigures {
     design_hash: String,
 }
 
+#[derive(Serialize)]
+struct NodeSizes {
+    clock_mhz: f64,
+    delay_cycles: usize,
+    node_bits: usize,
+    buffer_words: usize,
+    replay_words: usize,
+}
+
 impl<'a> NodeReport<'a> {
     pub fn new(
         design: &'a Design,
@@ -40,6 +52,7 @@ impl<'a> NodeReport<'a> {
         sim: &'a Traffic,
     ) -> Self {
         let usage: Usage = Usage::of(network, &network.routes);
+        let shape: NodeShape = node_shape(node, network);
         NodeReport {
             name: &design.name,
             core: design.core.name(),
@@ -55,7 +68,14 @@ impl<'a> NodeReport<'a> {
                 diameter: usage.diameter,
                 mean_hops: usage.mean_hops,
                 busiest_link_load: usage.busiest(),
-                design_hash: format!("{:08x}", node.design_hash(network)),
+                design_hash: format!("{:08x}", shape.design_hash),
+            },
+            derived: NodeSizes {
+                clock_mhz: node.lane.clock_mhz(),
+                delay_cycles: shape.channel.delay,
+                node_bits: shape.packet().node_bits,
+                buffer_words: shape.buffer_words(),
+                replay_words: shape.replay_words(),
             },
             sim,
         }
@@ -118,6 +138,27 @@ impl fmt::Display for NodeReport<'_> {
             format_args!("{load:.3} times what a host sends, under uniform traffic"),
         )?;
         row(f, "design hash", &network.design_hash)?;
+        let NodeSizes {
+            clock_mhz,
+            delay_cycles,
+            node_bits,
+            buffer_words,
+            replay_words,
+        } = self.derived;
+        row(
+            f,
+            "clock",
+            format_args!("{clock_mhz} MHz, with up to {delay_cycles} cycles over a link"),
+        )?;
+        row(
+            f,
+            "buffers",
+            format_args!(
+                "{buffer_words} words a virtual channel, and {replay_words} a link for replay"
+            ),
+        )?;
+        row(f, "tdest, tid", format_args!("[{}:0]", node_bits - 1))?;
+        row(f, "cable", self.node.lane.cable)?;
         row(f, "traffic", describe_traffic(self.sim))
     }
 }

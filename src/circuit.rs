@@ -4,10 +4,12 @@ use anyhow::{Context, Result};
 use linkloom_cores::aurora::{Aurora, AuroraShape, NativeFlowMode};
 use linkloom_cores::bert::{Bert, Carrier};
 use linkloom_cores::lane::{ChannelShape, SOFT_PCS_CYCLES};
+use linkloom_cores::node::{Hop, Node, NodeShape};
 use linkloom_cores::prbs::{Pattern, Prbs};
 use linkloom_cores::router::{Router, RouterShape};
 use linkloom_plan::{
-    AuroraSettings, BertMode, BertSettings, Core, Design, NativeFlow, RouterSettings, TestPattern,
+    AuroraSettings, BertMode, BertSettings, Core, Design, NativeFlow, Network, NodeSettings,
+    RouterSettings, TestPattern,
 };
 use linkloom_verilog::dialect::Block;
 use linkloom_verilog::{Options, Rtl, translate};
@@ -32,6 +34,35 @@ pub fn aurora_shape(link: &AuroraSettings) -> AuroraShape {
         user_flow: link.ufc,
         crc: link.crc,
         soft_pcs: link.soft_pcs,
+    }
+}
+
+pub fn node_shape(settings: &NodeSettings, network: &Network) -> NodeShape {
+    let table = |node: usize| {
+        let hops = (0..network.hosts).map(|destination| network.routes.hop(node, destination));
+        hops.map(|hop| {
+            hop.map(|hop| Hop {
+                port: hop.port,
+                vc: hop.vc,
+            })
+        })
+        .collect()
+    };
+    NodeShape {
+        channel: ChannelShape {
+            bytes: settings.lane.bytes,
+            lanes: 1,
+            delay: settings.lane.delay_cycles(),
+        },
+        links: settings.links,
+        vcs: settings.vcs,
+        least_buffer: settings.buffer.unwrap_or(0),
+        mtu: settings.mtu,
+        endpoints: settings.endpoints,
+        user_clock: settings.user_clock,
+        hosts: network.hosts,
+        design_hash: settings.design_hash(network),
+        routes: (0..network.nodes).map(table).collect(),
     }
 }
 
@@ -71,7 +102,10 @@ pub fn build_rtl(design: &Design) -> Result<Rtl> {
     let name = &design.name;
     let (circuit, settings): (Box<dyn Block>, String) = match &design.core {
         Core::Aurora { link, .. } => (Box::new(Aurora::new(aurora_shape(link))), link.to_string()),
-        Core::Node { .. } => anyhow::bail!("the node's circuit is not built; `check` plans it"),
+        Core::Node { node, network, .. } => (
+            Box::new(Node::new(&node_shape(node, network))),
+            format!("{}, {node}", network.topology),
+        ),
         Core::Router { router, .. } => (
             Box::new(Router::new(router_shape(router))),
             router.to_string(),

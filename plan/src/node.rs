@@ -129,8 +129,26 @@ impl fmt::Display for NodeSettings {
 
 /// Whether a node of any size has a port called `name`.
 pub(crate) fn is_port(name: &str) -> bool {
-    const GROUPS: [&str; 5] = ["s_axis_t", "m_axis_t", "phy_tx_", "phy_rx_", "phy_fault"];
+    const SINGLE: [&str; 16] = [
+        "node_id",
+        "user_clk",
+        "user_rst",
+        "link_up",
+        "link_replay",
+        "link_status",
+        "link_peer_node",
+        "link_peer_port",
+        "loss_count",
+        "drop_count",
+        "reroute",
+        "route_write",
+        "route_dest",
+        "route_port",
+        "route_vc",
+        "phy_fault",
+    ];
+    const GROUPS: [&str; 5] = ["s_axis_t", "m_axis_t", "phy_tx_", "phy_rx_", "wait_"];
     let unnumbered: String = name.replace(|digit: char| digit.is_ascii_digit(), "");
-    ["node_id", "link_up", "user_clk", "user_rst"].contains(&name)
+    SINGLE.contains(&unnumbered.as_str())
         || GROUPS.iter().any(|group| unnumbered.starts_with(group))
 }

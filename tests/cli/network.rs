@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{DESIGN, Sandbox};
 
 /// `network` starts on line 4.
 fn cluster(network: &str) -> Sandbox {
@@ -19,12 +19,7 @@ fn check_gives_the_figures_of_the_routes() {
     let report = cluster("")
         .run_without_tools("check net.toml --json")
         .json();
-    let figures = [
-        "nodes",
-        "cables",
-        "diameter",
-        "busiest_link_load",
-    ];
+    let figures = ["nodes", "cables", "diameter", "busiest_link_load"];
     let figures = figures.map(|key| &report["network"][key]);
     assert_eq!(json!(figures), json!([64, 192, 6, 0.5]));
     let mean_hops = report["network"]["mean_hops"].as_f64().unwrap();
@@ -58,4 +53,62 @@ fn a_bad_network_is_refused_with_its_place_and_nothing_is_written() {
         let run = sandbox.run(&format!("check net.toml --set {setting}"));
         run.is_refused(&[setting, phrase, "help:"]);
     }
+}
+
+#[test]
+fn the_cable_list_the_picture_and_the_manifest_agree() {
+    let sandbox = cluster("cables = [[0, 1], [[1, 3], 2], [2, 0]]\ndead = [[0, 2]]");
+    let run = sandbox.run_without_tools("generate net.toml -o out --set router.ports=4");
+    assert!(run.succeeds().contains("cables.csv"));
+    assert_eq!(
+        sandbox.read("out/cables.csv"),
+        "cable,a_node,a_port,b_node,b_port,dead\n0,0,0,1,0,false\n1,1,3,2,0,false\n2,2,1,0,1,true\n"
+    );
+    let manifest = sandbox.manifest("out");
+    let ends = [([0, 0], [1, 0]), ([1, 3], [2, 0]), ([2, 1], [0, 1])];
+    assert_eq!(
+        manifest["cables"],
+        json!(ends.map(|(a, b)| json!({ "a": a, "b": b })))
+    );
+    let picture = sandbox.read("out/topology.svg");
+    assert_eq!(picture.matches("<path").count(), 3);
+    assert!(picture.contains("cable 2 (dead): node 2 port 1 to node 0 port 1"));
+
+    let files = manifest["files"].as_array().unwrap();
+    assert_eq!(files.len(), sandbox.snapshot("out/rtl").len());
+    for port in manifest["ports"].as_array().unwrap() {
+        let run = sandbox.run(&format!("check net.toml --set name={}", port["name"]));
+        run.is_refused(&["`name`"]);
+    }
+}
+
+#[test]
+fn cabling_files_are_replaced_and_removed_like_the_verilog() {
+    let sandbox = cluster("size = 3\n[router]\nports = 2");
+    sandbox.run("generate net.toml -o out").succeeds();
+    sandbox
+        .run("generate net.toml -o out --set network.size=4")
+        .succeeds();
+    assert_eq!(sandbox.read("out/cables.csv").lines().count(), 5);
+
+    sandbox.write("out/cables.csv", "with my own labels");
+    (sandbox.run("generate net.toml -o out")).is_refused(&["cables.csv has been edited"]);
+    sandbox.write("net.toml", DESIGN);
+    sandbox
+        .run("generate net.toml -o out")
+        .exits(0, &["cables.csv"]);
+    assert_eq!(sandbox.read("out/cables.csv"), "with my own labels");
+    assert!(!sandbox.path("out/topology.svg").exists());
+}
+
+#[test]
+fn buffers_grow_with_the_cable_and_on_request() {
+    let words = |setting: &str| {
+        let report = cluster("")
+            .run(&format!("check net.toml --json --set {setting}"))
+            .json();
+        report["derived"]["buffer_words"].as_u64().unwrap()
+    };
+    assert!(words("cable.length_m=1000") > words("cable.length_m=1"));
+    assert!(words("router.buffer=5000") >= 5000);
 }

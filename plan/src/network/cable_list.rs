@@ -81,7 +81,7 @@ pub(super) fn read_cables(reader: &mut Reader) -> Option<Vec<Cable>> {
 }
 
 /// The number of the one cable among `cables` that `value` names.
-pub(crate) fn find_cable(value: &Value, cables: &[Cable]) -> Checked<usize> {
+pub(super) fn find_cable(value: &Value, cables: &[Cable]) -> Checked<usize> {
     let [a, b]: [WrittenEnd; 2] = written_cable(value)?;
     let is = |end: End, (node, port): WrittenEnd| end.0 == node && port.is_none_or(|p| p == end.1);
     let mut matches = (cables.iter().enumerate())
