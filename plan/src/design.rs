@@ -38,7 +38,7 @@ pub enum Core {
     },
     Node {
         node: NodeSettings,
-        network: Network,
+        network: Box<Network>,
         traffic: Traffic,
         scenario: Scenario,
     },
@@ -142,7 +142,7 @@ fn read_node(reader: &mut Reader, open: &OpenFile) -> Core {
     Core::Node {
         node,
         scenario: Scenario::read(reader, &node, network.as_ref()),
-        network: network.unwrap_or_default(),
+        network: Box::new(network.unwrap_or_default()),
         traffic: read_traffic(reader, hosts, open),
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::expect::{Checked, Refusal, as_whole, flag, text, whole};
 use crate::link::LaneSettings;
-use crate::network::{Cable, MAX_LINKS, MAX_VCS, Network, read_network};
+use crate::network::{Cable, Hop, MAX_LINKS, MAX_VCS, Network, read_network};
 use crate::raw::Value;
 use crate::reader::Reader;
 
@@ -68,7 +68,7 @@ impl NodeSettings {
         }
         for destination in 0..network.hosts {
             for node in 0..network.nodes {
-                let hop = network.routes.hop(node, destination);
+                let hop: Option<Hop> = network.routes.hop(node, destination);
                 add(&[hop.map_or(0, |hop| 1 + hop.port * MAX_VCS + hop.vc)]);
             }
         }

@@ -174,7 +174,7 @@ mod tests {
             .unwrap()
             .core
         {
-            Core::Node { network, .. } => network,
+            Core::Node { network, .. } => *network,
             _ => panic!("not a node"),
         }
     }

@@ -2,8 +2,8 @@
 
 use super::cable_list::{find_cable, read_cables};
 use super::size::{Family, TOPOLOGIES, size};
-use super::{Cable, MAX_LINKS, MAX_NODES, MAX_VCS, Network, Topology, prove};
-use crate::expect::{Refusal, whole, word};
+use super::{Cable, MAX_LINKS, MAX_NODES, MAX_VCS, Network, Routes, Topology, prove};
+use crate::expect::{Checked, Refusal, whole, word};
 use crate::reader::Reader;
 
 /// The routed network of nodes with `links` links, and the virtual channels to build: `vcs`, if
@@ -24,7 +24,7 @@ pub(crate) fn read_network(
     // Dead cables do not change what is built, so that their routes fit the boards in service.
     let mend: &str =
         "add cables that join them to the rest, and number the nodes from 0 with no gaps";
-    let wanted = (network.fewest_vcs())
+    let wanted: Checked<usize> = (network.fewest_vcs())
         .map_err(|cut_off| Refusal::new(format!("leaves the network in pieces: {cut_off}"), mend));
     network.vcs_wanted = reader.accept("network.cables", wanted)?;
     let vcs: usize = vcs.unwrap_or(network.vcs_wanted.min(MAX_VCS));
@@ -33,12 +33,12 @@ pub(crate) fn read_network(
     network.dead.sort_unstable();
     network.dead.dedup();
     let mend: &str = "replace one of the dead cables that lead there, and take it off this list";
-    let routes = (network.reroute(&[], vcs))
+    let routes: Checked<Routes> = (network.reroute(&[], vcs))
         .map_err(|cut_off| Refusal::new(format!("splits the network: {cut_off}"), mend));
     network.routes = reader.accept("network.dead", routes)?;
 
     let mend: &str = "this is a fault in linkloom: please report it, with this file";
-    let proof = (prove(&network, &network.routes))
+    let proof: Checked<()> = (prove(&network, &network.routes))
         .map_err(|flaw| Refusal::new(format!("failed its proof: {flaw}"), mend));
     reader.accept("network.topology", proof)?;
     Some((network, vcs))
@@ -79,7 +79,7 @@ fn custom(
     hosts: Option<usize>,
 ) -> Option<Network> {
     let cables: Vec<Cable> = cables.unwrap_or_default();
-    let highest = cables
+    let highest: Checked<usize> = cables
         .iter()
         .map(|cable| cable.a.0.max(cable.b.0))
         .max()

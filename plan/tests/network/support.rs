@@ -10,7 +10,7 @@ pub fn read(body: &str) -> Result<(NodeSettings, Network), Problems> {
     let text = format!("name = \"net\"\ncore = \"node\"\n{body}");
     let open = |_: &str| Err(io::ErrorKind::NotFound.into());
     match Design::read(&Source::new("net.toml", &text), &[], &open)?.core {
-        Core::Node { node, network, .. } => Ok((node, network)),
+        Core::Node { node, network, .. } => Ok((node, *network)),
         _ => panic!("not a node"),
     }
 }
