@@ -14,24 +14,25 @@ pub const GROUPS: &[Group] = &[
 /// LiteX's sender and receiver have 3 patterns, and one counter of bad words.
 fn prbs() -> Result<()> {
     let design: Example = Example::new("prbs.toml");
-    circuit(
-        &design,
-        Peer::Least(166.0, "LiteX"),
-        Peer::Most(246.0, "LiteX"),
-    )
+    area(&design, Peer::Least(166.0, "LiteX"))?;
+    row("clock, MHz", design.mhz()?, Peer::Most(246.0, "LiteX"));
+    Ok(())
 }
 
 fn aurora_channels() -> Result<()> {
-    bert(&Example::new("bert8.toml"))
+    let design: Example = Example::new("bert8.toml");
+    bert_area(&design)?;
+    row("clock, MHz", design.mhz()?, Peer::None);
+    Ok(())
 }
 
 fn raw_channels() -> Result<()> {
-    bert(&Example::new("bert8.toml").with("bert.mode=raw"))
+    bert_area(&Example::new("bert8.toml").with("bert.mode=raw"))
 }
 
-fn bert(design: &Example) -> Result<()> {
+fn bert_area(design: &Example) -> Result<()> {
+    area(design, Peer::None)?;
     let smallest: Example = design.with("bert.channels=1 bert.patterns=prbs31");
-    circuit(design, Peer::None, Peer::None)?;
     row(
         "Virtex-4 LUT4s, one channel of PRBS31",
         smallest.synth("xc4v")?.at("/luts")?,
@@ -40,7 +41,7 @@ fn bert(design: &Example) -> Result<()> {
     Ok(())
 }
 
-fn circuit(design: &Example, luts: Peer, mhz: Peer) -> Result<()> {
+fn area(design: &Example, luts: Peer) -> Result<()> {
     let area = design.synth("xc7")?;
     row("LUTs", area.at("/luts")?, luts);
     row("flip-flops", area.at("/flip_flops")?, Peer::None);
@@ -49,6 +50,5 @@ fn circuit(design: &Example, luts: Peer, mhz: Peer) -> Result<()> {
         design.synth("xc4v")?.at("/luts")?,
         Peer::None,
     );
-    row("clock, MHz", design.mhz()?, mhz);
     Ok(())
 }
