@@ -168,6 +168,11 @@ impl Logic for FlowFilter {
                 // A second message with data in the same cycle has overwritten the first.
                 self.message_is_spoiled.d.next = self.is_spoiled.val() || self.completes.val();
                 self.message_size.d.next = self.size.val();
+                // Nothing may interrupt a message. One whose header was damaged ends here, or it
+                // would eat the start of the next frame.
+                if self.decoder[p].is_control.val() {
+                    self.to_come.next = 0.into();
+                }
                 self.completes.next = self.completes.val() || !self.to_come.val().get_bit(1);
             }
             self.to_come.next = self.to_come.val() >> 1;

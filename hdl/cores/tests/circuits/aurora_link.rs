@@ -142,7 +142,7 @@ fn every_frame_that_a_flipped_bit_touches_arrives_marked() {
         );
         assert!(marked > 100 && errors.soft_errors > 300, "{context}");
         assert!(
-            link.is_up() && (errors.hard_errors > 0 || counts.lost <= 2),
+            link.is_up() && (errors.hard_errors > 0 || counts.lost == 0),
             "{context}"
         );
     }
@@ -152,7 +152,6 @@ fn every_frame_that_a_flipped_bit_touches_arrives_marked() {
 fn the_crc_catches_what_the_line_code_misses() {
     let noisy = |_| LineSettings {
         ber: 2e-3,
-
         ..drifting()
     };
     let corrupted = |shape| {
