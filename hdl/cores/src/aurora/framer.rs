@@ -26,10 +26,14 @@ pub struct Framer {
     pub may_start: Signal<In, Bit>,
     pub pair: Vec<Wire<Out>>,
     pub send: Wire<Out>,
+    /// No frame is on its way out.
+    pub is_between: Signal<Out, Bit>,
 
     in_frame: DFF<Bit>,
     /// The frame's data has been accepted and its /ECP/ is still to go.
     closing: DFF<Bit>,
+    /// A one moves through here for the idle cycles after /ECP/.
+    resting: Reg,
     discarding: DFF<Bit>,
     /// The last pair of a word, which the shift leaves for the next cycle.
     carry: Reg,
@@ -44,6 +48,7 @@ pub struct Framer {
 
     is_stream: Flag,
     shifts: Flag,
+    rests: Flag,
     last: Int,
     byte: Vec<Field>,
     at: [SymbolFields; 2],
@@ -53,7 +58,8 @@ pub struct Framer {
 }
 
 impl Framer {
-    pub fn new(pairs: usize, is_stream: bool) -> Self {
+    /// At least `gap` idle cycles follow each frame.
+    pub fn new(pairs: usize, is_stream: bool, gap: usize) -> Self {
         let shifts: bool = pairs > 1 && !is_stream;
         Self {
             about: About::new(
@@ -63,11 +69,13 @@ impl Framer {
             s_axis: AxisIn::new(Payload::new(16 * pairs, true), 0),
             pair: wires(pairs, PAIR_BITS),
             send: Wire::new(pairs),
+            resting: Reg::new(gap),
             carry: Reg::new(PAIR_BITS),
             data: wires(pairs, PAIR_BITS),
             has_data: Wire::new(pairs),
             is_stream: Flag::new(is_stream),
             shifts: Flag::new(shifts),
+            rests: Flag::new(gap > 0),
             last: Int(pairs - 1),
             byte: side_by_side(2 * pairs, 8),
             at: [0, 1].map(SymbolFields::at),
@@ -83,9 +91,11 @@ impl Logic for Framer {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, in_frame, closing, discarding, carry, has_carry);
+        dff_setup!(self, clock, resting);
         self.is_last.next = !self.is_stream.val() && self.s_axis.tlast.val();
-        self.may_open.next = !self.in_frame.q.val()
-            && !self.closing.q.val()
+        self.is_between.next = !self.in_frame.q.val() && !self.closing.q.val();
+        self.may_open.next = self.is_between.val()
+            && !self.resting.q.val().any()
             && !self.discarding.q.val()
             && self.may_start.val();
         self.opens.next = self.may_open.val() && (self.is_stream.val() || self.s_axis.tvalid.val());
@@ -129,7 +139,7 @@ impl Logic for Framer {
                     .replace_bit(p, self.has_data.val().get_bit(p - 1));
             }
         }
-        if !self.in_frame.q.val() && !self.closing.q.val() {
+        if self.is_between.val() {
             self.pair[0].next = self.start.val();
         }
         self.send.next = self.send.val() | self.opens.val();
@@ -142,6 +152,9 @@ impl Logic for Framer {
             self.in_frame.d.next = (self.in_frame.q.val() || self.opens.val())
                 && !(self.has_word.val() && self.is_last.val());
             self.closing.d.next = self.has_word.val() && self.is_last.val();
+            if self.rests.val() {
+                self.resting.d.next = (self.resting.q.val() << 1) | self.closing.q.val();
+            }
             self.carry.d.next = self.data[self.last.val()].val();
             self.has_carry.d.next = self.has_data.val().get_bit(self.last.val());
         }

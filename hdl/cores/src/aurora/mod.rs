@@ -123,7 +123,7 @@ impl Aurora {
             soft: optional(shape.soft_pcs.then(|| SoftLanes::new(shape.channel))),
             channel,
             appender: optional(shape.crc_kind().map(CrcAppender::new)),
-            framer: Framer::new(pairs, streaming),
+            framer: Framer::new(pairs, streaming, shape.frame_gap()),
             user_flow: optional(user_flow.then(|| UserFlow::new(pairs))),
             native_flow: optional(native_flow.then(|| NativeFlow::new(shape.stop_cycles()))),
             filter: optional(
@@ -268,7 +268,8 @@ impl Logic for Aurora {
             self.overflow.next = self.buffer[only].overflow.val().into();
 
             self.native_flow[only].open.next = self.channel.rx_open.val();
-            self.native_flow[only].tx_ready.next = self.channel.tx_ready.val();
+            self.native_flow[only].is_waiting.next = self.channel.tx_ready.val()
+                && (self.pauses_at_once.val() || self.framer.is_between.val());
             self.native_flow[only].tick.next = self.channel.tick.val();
             self.native_flow[only].period_ends.next = self.channel.period_ends.val();
             self.native_flow[only].congested.next = self.buffer[only].congested.val();

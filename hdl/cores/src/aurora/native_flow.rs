@@ -25,7 +25,8 @@ pub struct NativeFlow {
     about: About,
     pub clock: Signal<In, Clock>,
     pub open: Signal<In, Bit>,
-    pub tx_ready: Signal<In, Bit>,
+    /// This cycle counts towards a timed pause.
+    pub is_waiting: Signal<In, Bit>,
     pub tick: Signal<In, Bit>,
     pub period_ends: Signal<In, Bit>,
     pub congested: Signal<In, Bit>,
@@ -94,7 +95,7 @@ impl Logic for NativeFlow {
             || self.period_ends.val()
             || !self.open.val();
 
-        if self.tx_ready.val() && self.cycles_left.q.val().any() {
+        if self.is_waiting.val() && self.cycles_left.q.val().any() {
             self.cycles_left.d.next = self.cycles_left.q.val() - 1;
         }
         if self.has_pause.val() {

@@ -62,6 +62,12 @@ impl AuroraShape {
         })
     }
 
+    /// Idle cycles after each frame. The vendor's CRC checker loses what arrives in the two cycles
+    /// after a frame. On a 2-byte lane, /ECP/ and /SCP/ already fill them.
+    pub(super) fn frame_gap(self) -> usize {
+        if self.crc && self.bytes() > 2 { 2 } else { 0 }
+    }
+
     /// Cycles from deciding to say "stop" to the last word arriving, if one stop is lost.
     pub(super) fn stop_cycles(self) -> usize {
         self.channel.round_trip() + 2 * self.channel.tick_cycles() + STOP_DELAY

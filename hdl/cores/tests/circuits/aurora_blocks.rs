@@ -99,7 +99,7 @@ fn native_flow() {
         for input in [&mut flow.tick, &mut flow.period_ends, &mut flow.has_pause] {
             input.next = random.random_bool(0.05);
         }
-        for input in [&mut flow.tx_ready, &mut flow.congested, &mut flow.go] {
+        for input in [&mut flow.is_waiting, &mut flow.congested, &mut flow.go] {
             input.next = random.random_bool(0.9);
         }
         scramble(&mut flow.pause_code, random);
