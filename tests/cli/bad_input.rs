@@ -42,7 +42,7 @@ fn too_few_or_too_many_ports() {
 
 #[test]
 fn a_keyword_as_the_name() {
-    for name in ["module", "interface"] {
+    for name in ["module", "interface", "TOP"] {
         let phrases = ["net.toml:1:", "keyword", "choose another"];
         assert_refused(&DESIGN.replace("net", name), &phrases);
     }

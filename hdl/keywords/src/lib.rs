@@ -32,8 +32,9 @@ const SYSTEM_VERILOG: &str = "\
     tagged this throughout timeprecision timeunit type typedef union unique unique0 until \
     until_with untyped var virtual void wait_order weak wildcard with within";
 
-/// Not keywords in either standard, but Icarus or Verilator parses them as types or packages.
-const TOOL_EXTENSIONS: &str = "bool mailbox process semaphore std wone wreal";
+/// Not keywords in either standard, but Icarus or Verilator parses them as types or packages,
+/// or keeps them for itself.
+const TOOL_EXTENSIONS: &str = "TOP bool mailbox process semaphore std wone wreal";
 
 static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     [VERILOG, SYSTEM_VERILOG, TOOL_EXTENSIONS]
