@@ -1,5 +1,6 @@
 //! End-to-end tests through the real binary. One test program, because each takes a link step.
 
+mod aurora;
 mod bad_input;
 mod check;
 mod generate;

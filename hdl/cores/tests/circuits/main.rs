@@ -1,6 +1,8 @@
 mod aurora_blocks;
 mod aurora_link;
+mod aurora_partner;
 mod aurora_support;
+mod aurora_wire;
 mod bert_blocks;
 mod bert_raw;
 mod node_blocks;
