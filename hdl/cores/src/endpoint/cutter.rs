@@ -10,15 +10,13 @@
 
 use linkloom_verilog::dialect::*;
 
+use super::buffer::PacketBuffer;
 use crate::packet::{Header, PacketShape};
-use crate::primitives::{Fifo, PacketStore, Release, index_bits};
+use crate::primitives::{Fifo, index_bits};
 use crate::stream::{AxisIn, Payload, WordsOut};
 
 /// Short frames wait here while long ones go out.
 const PIECES: usize = 16;
-
-/// The store counts as full this many bits of address early, for the words that are on their way.
-const MARGIN_BITS: usize = 3;
 
 #[derive(LogicBlock, Default)]
 pub struct Cutter {
@@ -34,7 +32,7 @@ pub struct Cutter {
     pub payload: WordsOut,
     pub dropped: Signal<Out, Bit>,
 
-    store: PacketStore,
+    store: PacketBuffer,
     pieces: Fifo,
     has_room: DFF<Bit>,
     moves: Signal<Local, Bit>,
@@ -55,18 +53,12 @@ pub struct Cutter {
     flags_in_header: Field,
     hosts: Int,
     before_full: Const,
-    above_margin: Field,
     most_waiting: Int,
-}
-
-/// Words that hold a packet, and most of the next while it leaves.
-pub fn store_words(shape: PacketShape) -> usize {
-    (shape.most_words() + 64).next_power_of_two()
 }
 
 impl Cutter {
     pub fn new(shape: PacketShape, hosts: usize) -> Self {
-        let (header, words, depth) = (shape.header(), shape.mtu / shape.bytes, store_words(shape));
+        let (header, words) = (shape.header(), shape.mtu / shape.bytes);
         Self {
             about: About::new(
                 "cutter",
@@ -78,7 +70,7 @@ impl Cutter {
             s_axis: AxisIn::new(Payload::new(shape.width(), true), shape.node_bits),
             piece: Wire::new(header.keep.end()),
             payload: WordsOut::new(shape.width(), 0),
-            store: PacketStore::new(depth, shape.width(), Release::Whole),
+            store: PacketBuffer::new(shape),
             pieces: Fifo::new(PIECES, shape.node_bits + 2 + shape.bytes),
             words: Reg::new(index_bits(words)),
             in_data: Reg::new(shape.width()),
@@ -90,7 +82,6 @@ impl Cutter {
             flags_in_header: Field::new(header.opens_frame.offset(), 2 + shape.bytes),
             hosts: Int(hosts),
             before_full: Const::new(index_bits(words), words - 2),
-            above_margin: Field::new(MARGIN_BITS, index_bits(depth) - MARGIN_BITS),
             most_waiting: Int(PIECES - 4),
             ..Self::default()
         }
@@ -141,13 +132,10 @@ impl Logic for Cutter {
         clock!(self, clock, store, pieces);
         self.store.rst.next = self.rst.val();
         self.store.in_valid.next = self.in_valid.q.val();
-        self.store.in_data.next = self.in_data.q.val();
+        self.store.in_word.next = self.in_data.q.val();
         self.store.in_last.next = self.in_last.q.val();
         self.store.in_marked.next = false;
-        self.store.out_ready.next = self.payload.ready.val();
-        self.payload.valid.next = self.store.out_valid.val();
-        self.payload.word.next = self.store.out_data.val();
-        self.payload.last.next = self.store.out_last.val();
+        WordsOut::link(&mut self.payload, &mut self.store.whole);
 
         self.pieces.rst.next = self.rst.val();
         self.pieces.in_valid.next = self.in_valid.q.val() && self.in_last.q.val();
@@ -161,10 +149,8 @@ impl Logic for Cutter {
         } else if self.take_piece.val() && !self.pieces.in_valid.val() {
             self.waiting.d.next = self.waiting.q.val() - 1;
         }
-        self.has_room.d.next = self.waiting.q.val() < self.most_waiting.val()
-            && !((self.store.write_pointer.val() - self.store.read_pointer.val())
-                >> self.above_margin.val())
-            .all();
+        self.has_room.d.next =
+            self.waiting.q.val() < self.most_waiting.val() && self.store.has_room.val();
 
         if self.rst.val() {
             self.has_room.d.next = false;

@@ -6,6 +6,7 @@
 //! Timing: a packet is held whole at both ends, so a frame takes about twice its length here.
 //! Reset: `rst` must last until `wipe` has visited every node's number.
 
+mod buffer;
 mod crossing;
 mod cutter;
 mod emitter;

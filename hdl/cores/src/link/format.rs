@@ -17,7 +17,7 @@
 use linkloom_code8b10b::Symbol;
 use linkloom_verilog::dialect::*;
 
-use crate::lane::ChannelShape;
+use crate::lane::{ChannelShape, TICK_SYMBOLS};
 use crate::packet::PacketShape;
 use crate::primitives::{CrcKind, index_bits};
 
@@ -29,7 +29,10 @@ pub const COUNT_BITS: usize = 3;
 const PIPELINE_WORDS: usize = 8;
 
 /// Cycles for which a status can wait to be sent, and that it takes to act on.
-const STATUS_CYCLES: usize = 64;
+const STATUS_CYCLES: usize = (BUSY_TICKS + 1) * TICK_SYMBOLS / 2;
+
+/// On a busy line, each virtual channel gets one status in this many ticks.
+pub const BUSY_TICKS: usize = 4;
 
 /// The control symbols, as bytes.
 #[derive(LogicInterface)]

@@ -4,7 +4,7 @@
 //! virtual channel, which reports back on `buffer`. Every good packet crosses once and in order;
 //! marked copies may come between. `look` and `header` ask a route table, which answers on
 //! `next_*` a cycle later.
-//! Timing: 4 cycles from `phy` to `push`, and 5 from `packets` to `phy`.
+//! Timing: 4 cycles from `phy` to `push`, and 4 from `packets` to `phy`.
 //! Reset: both ends drop what has not been acknowledged. Reset the buffers too.
 
 mod format;
@@ -220,6 +220,7 @@ impl Logic for Link {
         self.sender.status_is_due.next = self.reporter.is_due.val();
         self.sender.status.next = self.reporter.message.val();
         self.sender.has_word.next = self.replay.has_word.val();
+        self.sender.has_word_soon.next = self.replay.has_word_soon.val();
         self.sender.word.next = self.replay.word.val();
         self.sender.last.next = self.replay.last.val();
         self.sender.tx_ready.next = self.channel.tx_ready.val();

@@ -32,6 +32,8 @@ pub struct Replay {
     pub got_status: Signal<In, Bit>,
     pub message: Wire<In>,
     pub has_word: Signal<Out, Bit>,
+    /// `has_word` is high now or will be in the next cycle.
+    pub has_word_soon: Signal<Out, Bit>,
     pub word: Wire<Out>,
     pub last: Signal<Out, Bit>,
     pub take: Signal<In, Bit>,
@@ -57,6 +59,7 @@ pub struct Replay {
     is_marked: Signal<Local, Bit>,
 
     store: PacketStore,
+    wrote_exposed: DFF<Bit>,
     sent: Vec<GoodWords>,
     limit: Vec<Reg>,
     has_credit: Reg,
@@ -181,6 +184,12 @@ impl Logic for Replay {
         self.store.rewind.next = self.rewind.val().into();
         self.store.rewind_to.next = self.position.q.val();
         self.has_word.next = self.store.out_valid.val();
+        dff_setup!(self, clock, wrote_exposed);
+        self.wrote_exposed.d.next = self.writes.val()
+            && self.in_first.q.val()
+            && self.store.exposed.val()
+            && !self.rewind.val();
+        self.has_word_soon.next = self.store.out_valid.val() || self.wrote_exposed.q.val();
         self.word.next = self.store.out_data.val();
         self.last.next = self.store.out_last.val();
 

@@ -3,14 +3,15 @@
 //! A limit rises as whole good packets leave its buffer. When the link forgets its history, the
 //! limit stays at zero until what the old partner sent has drained.
 //!
-//! Ports: `message` is on offer while `is_due`, and `taken` says that it went. A status is due at a
-//! tick if there is news or the line is idle, and once in each clock compensation period anyway.
+//! Ports: `message` is on offer while `is_due`, and `taken` says that it went. A status is due at
+//! each tick while the line is idle, and at the next for a complaint. Other news waits a few ticks,
+//! so that one status carries it all. One goes in each clock compensation period anyway.
 //! Timing: `is_due` is a register.
 //! Reset: by `forget`.
 
 use linkloom_verilog::dialect::*;
 
-use super::format::{LinkShape, MESSAGE_BITS, Status};
+use super::format::{BUSY_TICKS, LinkShape, MESSAGE_BITS, Status};
 use crate::primitives::{GoodWords, index_bits};
 use crate::router::DrainIn;
 
@@ -37,6 +38,8 @@ pub struct Reporter {
     position_is_stale: DFF<Bit>,
     /// The channel that the next status is about. It moves on until it finds news.
     vc: Reg,
+    ticks: Reg,
+    told_complaint: DFF<Bit>,
     due: DFF<Bit>,
     draining: Wire<Local>,
     stale: Wire<Local>,
@@ -63,6 +66,7 @@ impl Reporter {
                 .collect(),
             is_draining: Reg::new(vcs),
             is_stale: Reg::new(vcs),
+            ticks: Reg::new((BUSY_TICKS / vcs).max(1).ilog2() as usize),
             vc: Reg::new(index_bits(vcs)),
             draining: Wire::new(vcs),
             stale: Wire::new(vcs),
@@ -123,9 +127,19 @@ impl Logic for Reporter {
                 self.vc.d.next = 0.into();
             }
         }
-        self.due.d.next = (self.tick.val()
-            && (self.position_is_stale.q.val() || self.is_stale.q.val().any()))
-            || (self.due.q.val() && !self.taken.val());
+        dff_setup!(self, clock, ticks, told_complaint);
+        if self.tick.val() {
+            self.ticks.d.next = self.ticks.q.val() + 1;
+        }
+        if self.taken.val() {
+            self.told_complaint.d.next = self.complaint.val();
+        }
+        self.due.d.next = (self.due.q.val() && !self.taken.val())
+            || (self.tick.val()
+                && (self.line_is_idle.val()
+                    || self.complaint.val() != self.told_complaint.q.val()
+                    || (self.ticks.q.val().all()
+                        && (self.position_is_stale.q.val() || self.is_stale.q.val().any()))));
 
         self.is_due.next = self.due.q.val();
         self.message.next = self.position.val()

@@ -27,6 +27,8 @@ pub struct Sender {
     pub status: Wire<In>,
     pub status_taken: Signal<Out, Bit>,
     pub has_word: Signal<In, Bit>,
+    /// `has_word` is high now or will be in the next cycle, so a `START` can go ahead of it.
+    pub has_word_soon: Signal<In, Bit>,
     pub word: Wire<In>,
     pub last: Signal<In, Bit>,
     pub take: Signal<Out, Bit>,
@@ -36,7 +38,12 @@ pub struct Sender {
     pub send: Signal<Out, Bit>,
 
     crc: CrcWord,
-    out_word: Reg,
+    /// Block RAM answers late in a cycle, so its word has a register of its own.
+    packet_word: Reg,
+    packet_word_is_last: DFF<Bit>,
+    block_word: Reg,
+    out_is_from_packet: DFF<Bit>,
+    out_word: Wire<Local>,
     out_is_control: DFF<Bit>,
     out_valid: DFF<Bit>,
     /// Which word of a block is chosen next.
@@ -48,7 +55,8 @@ pub struct Sender {
     check: Reg,
     in_packet: DFF<Bit>,
     /// The last word taken was a packet's last, if `in_packet` is still set.
-    took_last: DFF<Bit>,
+    took_last: Signal<Local, Bit>,
+    took_body: DFF<Bit>,
     design_is_next: DFF<Bit>,
     count: Reg,
     interrupts: Signal<Local, Bit>,
@@ -82,7 +90,9 @@ impl Sender {
             word: Wire::new(8 * bytes),
             pair: wires(bytes / 2, PAIR_BITS),
             crc: CrcWord::new(BLOCK_CRC, BLOCK_CRC.bits()),
-            out_word: Reg::new(8 * bytes),
+            packet_word: Reg::new(8 * bytes),
+            block_word: Reg::new(16),
+            out_word: Wire::new(8 * bytes),
             second: Reg::new(16),
             check: Reg::starting_at(seed),
             count: Reg::new(COUNT_BITS),
@@ -106,7 +116,15 @@ impl Logic for Sender {
         dff_setup!(
             self,
             clock,
-            out_word,
+            packet_word,
+            packet_word_is_last,
+            block_word,
+            out_is_from_packet,
+            took_body
+        );
+        dff_setup!(
+            self,
+            clock,
             out_is_control,
             out_valid,
             second_is_next,
@@ -120,14 +138,18 @@ impl Logic for Sender {
             second,
             check,
             in_packet,
-            took_last,
             design_is_next,
             count
         );
+        self.out_word.next = self.block_word.q.val();
+        if self.out_is_from_packet.q.val() {
+            self.out_word.next = self.packet_word.q.val();
+        }
+        self.took_last.next = self.took_body.q.val() && self.packet_word_is_last.q.val();
         // A link that is not running must resume, so that covers greetings too.
         self.interrupts.next = self.must_resume.val() || self.status_is_due.val();
-        self.continues.next = self.in_packet.q.val() && !self.took_last.q.val();
-        self.starts.next = self.has_word.val() && !self.continues.val();
+        self.continues.next = self.in_packet.q.val() && !self.took_last.val();
+        self.starts.next = self.has_word_soon.val() && !self.continues.val();
         if !self.running.val() {
             self.kind_now.next = self.kind.identity.val();
             self.message.next = self.identity.val();
@@ -144,13 +166,13 @@ impl Logic for Sender {
         } else {
             self.kind_now.next = self.kind.end.val();
             self.message.next = self.count.q.val();
-            if self.has_word.val() {
+            if self.has_word_soon.val() {
                 self.kind_now.next = self.kind.start.val();
             }
         }
 
         self.crc.state.next = self.check.q.val();
-        self.crc.data.next = self.out_word.q.val() >> self.counted.val();
+        self.crc.data.next = self.out_word.val() >> self.counted.val();
         self.other_word.next = self.second.q.val();
         if self.between_blocks.q.val() {
             self.other_word.next = self.kind_now.val() | (self.message.val() << self.byte[1].val());
@@ -169,15 +191,15 @@ impl Logic for Sender {
         self.is_idle.next = !self.has_word.val() && !self.in_packet.q.val();
 
         if self.tx_ready.val() {
-            self.out_word.d.next = self.other_word.val();
-            if self.wants_word.val() {
-                self.out_word.d.next = self.word.val();
-            }
+            self.packet_word.d.next = self.word.val();
+            self.block_word.d.next = self.other_word.val();
+            self.out_is_from_packet.d.next = self.wants_word.val();
             self.out_is_control.d.next = self.between_blocks.q.val() && !self.wants_word.val();
             self.out_valid.d.next = !self.between_blocks.q.val()
                 || self.interrupts.val()
                 || self.has_word.val()
-                || self.took_last.q.val();
+                || self.starts.val()
+                || self.took_last.val();
             self.second.d.next = self.message.val() >> self.after_byte.val();
             self.second_is_next.d.next = self.between_blocks.q.val() && self.interrupts.val();
             self.header_is_next.d.next =
@@ -193,9 +215,9 @@ impl Logic for Sender {
                 self.design_is_next.d.next = !self.design_is_next.q.val();
             }
             if self.between_blocks.q.val() && !self.interrupts.val() {
-                self.took_last.d.next =
-                    self.continues.val() && self.has_word.val() && self.last.val();
-                self.in_packet.d.next = self.continues.val() || self.has_word.val();
+                self.took_body.d.next = self.continues.val() && self.has_word.val();
+                self.packet_word_is_last.d.next = self.last.val();
+                self.in_packet.d.next = self.continues.val() || self.has_word_soon.val();
             }
             if self.header_is_next.q.val() {
                 self.count.d.next = self.count.q.val() + 1;
@@ -203,7 +225,7 @@ impl Logic for Sender {
         }
         if self.rewind.val() {
             self.in_packet.d.next = false;
-            self.took_last.d.next = false;
+            self.took_body.d.next = false;
             self.count.d.next = 0.into();
         }
         if !self.up.val() {
@@ -216,10 +238,10 @@ impl Logic for Sender {
 
         self.send.next = self.out_valid.q.val();
         for p in 0..self.pair.len() {
-            self.pair[p].next = ((self.out_word.q.val() >> self.byte[2 * p].val())
+            self.pair[p].next = ((self.out_word.val() >> self.byte[2 * p].val())
                 << self.at[0].byte.val())
                 | ((p == 0 && self.out_is_control.q.val()) << self.at[0].k.val())
-                | ((self.out_word.q.val() >> self.byte[2 * p + 1].val()) << self.at[1].byte.val());
+                | ((self.out_word.val() >> self.byte[2 * p + 1].val()) << self.at[1].byte.val());
         }
     }
 }

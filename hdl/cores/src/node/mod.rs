@@ -4,7 +4,7 @@
 //! While `reroute` is high, everything in the switch and links is dropped and `route` may be
 //! written. `wait` shows what the packet at the head of each queue wants: a queue for each link and
 //! virtual channel, then one for each endpoint.
-//! Timing: 12 cycles from a symbol in to that symbol out. No output depends on an input in the same
+//! Timing: 11 cycles from a symbol in to that symbol out. No output depends on an input in the same
 //! cycle.
 //! Reset: drops everything inside, clears the counts, and reloads the built-in routes.
 
@@ -101,19 +101,12 @@ fn switch(shape: &NodeShape) -> Switch {
     let queues: Vec<QueueShape> = from_links
         .chain((0..shape.endpoints).map(|_| queue(None, ENDPOINT_QUEUE_WORDS)))
         .collect();
-    let link_gate: Gate = Gate {
-        vcs: shape.vcs,
+    let gate = |output: usize| Gate {
+        vcs: if output < shape.links { shape.vcs } else { 1 },
         vc_offset: packet.header().vc.offset(),
+        is_pipelined: true,
     };
-    let gates: Vec<Gate> = (0..shape.outputs())
-        .map(|output| {
-            if output < shape.links {
-                link_gate
-            } else {
-                Gate::OPEN
-            }
-        })
-        .collect();
+    let gates: Vec<Gate> = (0..shape.outputs()).map(gate).collect();
     Switch::new(&queues, &gates, packet.mark().end(), true)
 }
 

@@ -116,11 +116,9 @@ impl Logic for PacketStore {
         self.pull.next = self.out_ready.val() || !self.fetched.q.val();
         self.ram.read.next = self.pull.val().into();
         self.ram.read_address.next = self.read.q.val();
-        if self.pull.val() {
-            self.fetched.d.next = self.stored.val();
-            if self.stored.val() {
-                self.read.d.next = self.read.q.val() + 1;
-            }
+        self.fetched.d.next = self.stored.val() || (self.fetched.q.val() && !self.out_ready.val());
+        if self.pull.val() && self.stored.val() {
+            self.read.d.next = self.read.q.val() + 1;
         }
         if self.rewind.val().any() {
             self.read.d.next = self.rewind_to.val();

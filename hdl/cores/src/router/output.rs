@@ -5,7 +5,7 @@
 //! queue's position. `blocked` has a bit for each virtual channel, if there are several. It passes
 //! over frames whose first word names that channel, and must be zero from a frame's second word on.
 //! Timing: the choice is a register, and the data passes through logic only. The next frame is
-//! chosen as the last word of this one leaves, so a busy output never idles between frames.
+//! chosen as the last word of this one leaves, so a busy output idles between frames only if pipelined.
 //! Reset: chooses position 0.
 
 use linkloom_verilog::dialect::*;
@@ -18,12 +18,15 @@ use crate::stream::WordsOut;
 pub struct Gate {
     pub vcs: usize,
     pub vc_offset: usize,
+    /// Spends a cycle between frames to shorten the path from the choice to a queue's block RAM.
+    pub is_pipelined: bool,
 }
 
 impl Gate {
     pub const OPEN: Self = Self {
         vcs: 1,
         vc_offset: 0,
+        is_pipelined: false,
     };
 }
 
@@ -42,10 +45,16 @@ pub struct Output {
 
     arbiter: RoundRobin,
     chosen: Reg,
+    is_chosen: Wire<Local>,
+    /// The choice again, one-hot and a cycle late.
+    connected: Reg,
+    open: Wire<Local>,
+    finishes: Signal<Local, Bit>,
     allowed: Wire<Local>,
     eligible: Wire<Local>,
     in_frame: Signal<Local, Bit>,
     vc: Field,
+    is_pipelined: Flag,
 }
 
 impl Output {
@@ -61,6 +70,10 @@ impl Output {
             word: wires(queues, width),
             departure: WordsOut::new(width, index_bits(queues)),
             blocked: Wire::new(if gate.vcs > 1 { gate.vcs } else { 0 }),
+            is_chosen: Wire::new(queues),
+            connected: Reg::new(queues),
+            open: Wire::new(queues),
+            is_pipelined: Flag::new(gate.is_pipelined),
             allowed: Wire::new(queues),
             eligible: Wire::new(queues),
             vc: Field::new(gate.vc_offset, index_bits(gate.vcs)),
@@ -74,7 +87,9 @@ impl Output {
 impl Logic for Output {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, chosen);
+        dff_setup!(self, clock, chosen, connected);
+        self.departure.tag.next = self.chosen.q.val();
+        self.departure.word.next = self.word[0].val();
         for queue in 0..self.word.len() {
             self.allowed.next = self.allowed.val().replace_bit(
                 queue,
@@ -83,30 +98,40 @@ impl Logic for Output {
                     .val()
                     .get_bit(self.word[queue].val() >> self.vc.val()),
             );
-        }
-        self.eligible.next = self.request.val() & self.allowed.val();
-        self.in_frame.next = self.eligible.val().get_bit(self.chosen.q.val());
-        self.departure.valid.next =
-            self.in_frame.val() && self.valid.val().get_bit(self.chosen.q.val());
-        self.departure.last.next = self.last.val().get_bit(self.chosen.q.val());
-        self.departure.tag.next = self.chosen.q.val();
-        self.departure.word.next = self.word[0].val();
-        for queue in 0..self.word.len() {
+            self.is_chosen.next = self
+                .is_chosen
+                .val()
+                .replace_bit(queue, self.chosen.q.val() == queue);
             if self.chosen.q.val() == queue {
                 self.departure.word.next = self.word[queue].val();
             }
-            self.grant.next = self.grant.val().replace_bit(
-                queue,
-                self.departure.ready.val()
-                    && self.allowed.val().get_bit(queue)
-                    && self.chosen.q.val() == queue,
-            );
+        }
+        self.eligible.next = self.request.val() & self.allowed.val();
+        self.in_frame.next = self.eligible.val().get_bit(self.chosen.q.val());
+        if self.is_pipelined.val() {
+            self.open.next = self.connected.q.val() & self.allowed.val();
+            self.departure.valid.next = (self.open.val() & self.valid.val()).any();
+            self.departure.last.next = (self.open.val() & self.last.val()).any();
+        } else {
+            self.open.next = self.is_chosen.val() & self.allowed.val();
+            self.departure.valid.next =
+                self.in_frame.val() && self.valid.val().get_bit(self.chosen.q.val());
+            self.departure.last.next = self.last.val().get_bit(self.chosen.q.val());
+        }
+        self.grant.next = 0.into();
+        if self.departure.ready.val() {
+            self.grant.next = self.open.val();
         }
 
         self.arbiter.request.next = self.eligible.val();
         self.arbiter.current.next = self.chosen.q.val();
-        if !self.in_frame.val() || (self.departure.last.val() && self.departure.ready.val()) {
+        self.finishes.next = self.departure.last.val() && self.departure.ready.val();
+        if !self.in_frame.val() || self.finishes.val() {
             self.chosen.d.next = self.arbiter.successor.val();
+        }
+        self.connected.d.next = self.is_chosen.val() & self.eligible.val();
+        if self.rst.val() || self.finishes.val() {
+            self.connected.d.next = 0.into();
         }
         if self.rst.val() {
             self.chosen.d.next = 0.into();

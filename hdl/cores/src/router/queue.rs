@@ -61,6 +61,7 @@ pub struct Queue {
     oldest_is_last: Signal<Local, Bit>,
     is_empty: Signal<Local, Bit>,
     head_valid: DFF<Bit>,
+    /// Behind credits it comes straight from block RAM, and means nothing unless `head_valid`.
     head_last: DFF<Bit>,
     head_word: Reg,
     head_tag: Reg,
@@ -136,7 +137,8 @@ impl Logic for Queue {
         self.request.next = self.wanted.q.val();
         self.valid.next = self.head_valid.q.val();
         self.word.next = self.head_word.q.val();
-        self.last.next = self.head_last.q.val();
+        self.last.next =
+            self.head_last.q.val() && (!self.behind_credits.val() || self.head_valid.q.val());
         self.granted.next = (self.wanted.q.val() & self.grant.val()).any();
         self.advance.next = self.granted.val() || !self.head_valid.q.val();
 
@@ -169,7 +171,8 @@ impl Logic for Queue {
         }
         if self.advance.val() {
             self.head_valid.d.next = self.has_oldest.val();
-            self.head_last.d.next = self.has_oldest.val() && self.oldest_is_last.val();
+            self.head_last.d.next =
+                self.oldest_is_last.val() && (self.behind_credits.val() || self.has_oldest.val());
             self.head_word.d.next = self.oldest.val() >> self.word_bits.val();
             self.head_tag.d.next = self.oldest.val() >> self.tag_bits.val();
         }
@@ -192,13 +195,15 @@ impl Logic for Queue {
                 self.upcoming_valid.val() && self.upcoming_tag.val() == slot,
             );
         }
-        if !self.in_frame.q.val() || (self.granted.val() && self.head_last.q.val()) {
+        if !self.in_frame.q.val() || (self.granted.val() && self.last.val()) {
             self.in_frame.d.next = self.upcoming_valid.val();
             self.wanted.d.next = self.upcoming_request.val();
         }
         if self.rst.val() {
             self.head_valid.d.next = false;
-            self.head_last.d.next = false;
+            if !self.behind_credits.val() {
+                self.head_last.d.next = false;
+            }
             self.in_frame.d.next = false;
             self.wanted.d.next = 0.into();
         }

@@ -125,6 +125,7 @@ fn output() {
             Gate {
                 vcs: 3,
                 vc_offset: 2,
+                is_pipelined: false,
             },
         ),
         2000,
