@@ -35,7 +35,7 @@ pub struct PacketStore {
     pub out_ready: Signal<In, Bit>,
     pub out_data: Wire<Out>,
     pub out_last: Signal<Out, Bit>,
-    /// It holds nothing, and the next word will be exposed.
+    /// It holds nothing that can be read.
     pub empty: Signal<Out, Bit>,
     pub exposed: Signal<Out, Bit>,
     pub write_pointer: Wire<Out>,
@@ -94,7 +94,9 @@ impl Logic for PacketStore {
     fn update(&mut self) {
         dff_setup!(self, clock, read, is_exposed, fetched);
         clock!(self, clock, ram, written);
-        self.exposed.next = self.cuts_through.val() && self.is_exposed.q.val();
+        self.has_caught_up.next = self.read.q.val() == self.written.settled.val();
+        self.exposed.next =
+            self.cuts_through.val() && (self.is_exposed.q.val() || self.has_caught_up.val());
         self.written.restart.next = self.rst.val();
         self.written.step.next = self.in_valid.val();
         self.written.is_last.next = self.in_last.val();
@@ -104,13 +106,11 @@ impl Logic for PacketStore {
         self.ram.write_address.next = self.written.running.val();
         self.ram.write_data.next = self.in_data.val() | (self.in_last.val() << self.last.val());
 
-        self.has_caught_up.next = self.read.q.val() == self.written.settled.val();
         self.stored.next = !self.has_caught_up.val();
-        if self.exposed.val() {
+        if self.cuts_through.val() {
             self.stored.next = self.read.q.val() != self.written.running.val();
         }
-        self.is_exposed.d.next = (self.is_exposed.q.val() || self.has_caught_up.val())
-            && !(self.in_valid.val() && self.in_last.val());
+        self.is_exposed.d.next = self.exposed.val() && !(self.in_valid.val() && self.in_last.val());
 
         // The RAM reads whenever its output is free, so that its enable does not wait for `stored`.
         self.pull.next = self.out_ready.val() || !self.fetched.q.val();
@@ -134,7 +134,7 @@ impl Logic for PacketStore {
         self.out_valid.next = self.fetched.q.val();
         self.out_data.next = self.ram.read_data.val() >> self.data.val();
         self.out_last.next = (self.ram.read_data.val() >> self.last.val()).any();
-        self.empty.next = self.exposed.val() && !self.stored.val() && !self.fetched.q.val();
+        self.empty.next = !self.stored.val() && !self.fetched.q.val();
         self.write_pointer.next = self.written.running.val();
         self.start_pointer.next = self.written.settled.val();
         self.read_pointer.next = self.read.q.val();

@@ -126,7 +126,10 @@ impl Logic for Output {
         self.arbiter.request.next = self.eligible.val();
         self.arbiter.current.next = self.chosen.q.val();
         self.finishes.next = self.departure.last.val() && self.departure.ready.val();
-        if !self.in_frame.val() || self.finishes.val() {
+        // Staying put while nobody asks saves the last sender a cycle on its next frame.
+        if (!self.in_frame.val() && (!self.is_pipelined.val() || self.eligible.val().any()))
+            || self.finishes.val()
+        {
             self.chosen.d.next = self.arbiter.successor.val();
         }
         self.connected.d.next = self.is_chosen.val() & self.eligible.val();
