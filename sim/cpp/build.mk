@@ -12,3 +12,7 @@ endif
 # Verilator's run-time library alone. It takes longer than most models, and they can all share it.
 runtime: $(VK_GLOBAL_OBJS)
 	cp $^ "$$DESTINATION"
+
+# Public signals make Verilator ask for its DPI library, which is slow to compile and never called.
+verilated_dpi.o:
+	$(CXX) -x c++ -c /dev/null -o $@

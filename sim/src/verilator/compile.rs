@@ -10,16 +10,26 @@ use linkloom_tools::{Program, Tool, run};
 use linkloom_verilog::Rtl;
 use tempfile::TempDir;
 
-use super::cache;
+use super::{cache, sharing};
 
 const LIBRARY: &str = "model.so";
+const CONTROL_FILE: &str = "sharing.vlt";
 const GLUE: [(&str, &str); 3] = [
     ("build.mk", include_str!("../../cpp/build.mk")),
     ("model.h", include_str!("../../cpp/model.h")),
     ("model.cpp", include_str!("../../cpp/model.cpp")),
 ];
 
-const MAKE_FLAGS: [&str; 3] = ["-fbuild.mk", "OPT_FAST=-O1", "OPT_GLOBAL=-O1"];
+/// How Verilator and then the C++ compiler optimise.
+pub const SPEED_FLAGS: [&str; 6] = [
+    "-O3",
+    "--x-assign",
+    "fast",
+    "--x-initial",
+    "fast",
+    "-Wno-fatal",
+];
+pub const MAKE_FLAGS: [&str; 2] = ["OPT_FAST=-O1", "OPT_GLOBAL=-O1"];
 
 /// conda's compiler has a newer C++ library than the one that this process has already loaded, so
 /// a model keeps its own copy to itself.
@@ -58,14 +68,7 @@ fn verilator_flags(wave: bool) -> Vec<&'static str> {
         "-o",
         LIBRARY,
     ];
-    flags.extend([
-        "-O3",
-        "--x-assign",
-        "fast",
-        "--x-initial",
-        "fast",
-        "-Wno-fatal",
-    ]);
+    flags.extend(SPEED_FLAGS);
     flags.extend([
         "-CFLAGS",
         "-fPIC -fvisibility=hidden",
@@ -111,8 +114,10 @@ pub fn shared_library(rtl: &Rtl, options: BuildOptions) -> Result<PathBuf> {
         GLUE,
     );
     let sources: Vec<&str> = rtl.files.iter().map(|file| file.text.as_str()).collect();
+    let control: Option<String> = sharing::control_file(rtl);
+    let inputs = (&toolchain, &rtl.top, sources, &control);
 
-    let entry: PathBuf = cache::entry("model", (&toolchain, &rtl.top, sources), |entry| {
+    let entry: PathBuf = cache::entry("model", inputs, |entry| {
         let (folder, mut verilate) = stage(rtl, &verilator)?;
         let ports: String = rtl
             .ports
@@ -122,7 +127,13 @@ pub fn shared_library(rtl: &Rtl, options: BuildOptions) -> Result<PathBuf> {
         for (name, text) in GLUE.into_iter().chain([("ports.inc", ports.as_str())]) {
             fs::write(folder.path().join(name), text)?;
         }
-        run(verilate.args(&flags))?;
+        if let Some(control) = &control {
+            fs::write(folder.path().join(CONTROL_FILE), control)?;
+            verilate.arg(CONTROL_FILE);
+        }
+        run(verilate
+            .args(&flags)
+            .args(control.iter().flat_map(|_| sharing::FLAGS)))?;
 
         let make_goal = |goal: &str, destination: &Path| {
             let mut command: Command = verilator.command_beside(&make);
@@ -131,6 +142,7 @@ pub fn shared_library(rtl: &Rtl, options: BuildOptions) -> Result<PathBuf> {
                 .env("DESTINATION", destination)
                 .env_remove("MAKEFLAGS");
             run(command
+                .arg("-fbuild.mk")
                 .args(MAKE_FLAGS)
                 .arg(format!("-j{}", options.jobs))
                 .arg(goal))

@@ -5,6 +5,7 @@ mod bridge;
 mod cache;
 mod compile;
 mod model;
+mod sharing;
 
-pub use compile::{BuildOptions, lint};
+pub use compile::{BuildOptions, MAKE_FLAGS, SPEED_FLAGS, lint};
 pub use model::{Library, Model, Pin};
