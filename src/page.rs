@@ -20,7 +20,7 @@ pub struct Page<'a> {
 impl Page<'_> {
     pub fn render(&self) -> Result<String> {
         let figures = self.figures.iter().map(|figure| {
-            Ok(context! { title => figure.title(), svg => Value::from_safe_string(figure.svg()?) })
+            Ok(context! { is_wide => matches!(figure, Figure::Picture { .. }), title => figure.title(), svg => Value::from_safe_string(figure.svg()?) })
         });
         let values: Value = context! {
             name => self.name,

@@ -27,18 +27,25 @@ const LEGEND_ROW: u32 = 20;
 
 pub enum Figure {
     Plot(Plot),
+    /// SVG in which any user's text is already escaped.
+    Picture {
+        title: &'static str,
+        svg: String,
+    },
 }
 
 impl Figure {
     pub fn title(&self) -> &str {
         match self {
             Figure::Plot(plot) => &plot.title,
+            Figure::Picture { title, .. } => title,
         }
     }
 
     pub fn svg(&self) -> Result<String> {
         match self {
             Figure::Plot(plot) => plot.svg(),
+            Figure::Picture { svg, .. } => Ok(svg.clone()),
         }
     }
 }
@@ -88,7 +95,7 @@ impl Axis {
         let (start, end, ticks): (f64, f64, Vec<f64>) = match &self.scale {
             Scale::Linear => {
                 let end: f64 = if most > 0.0 { most * 1.04 } else { 1.0 };
-                (0.0, end, RangedCoordf64::from(0.0..end).key_points(11))
+                (0.0, end, RangedCoordf64::from(0.0..end).key_points(8))
             }
             Scale::Log => {
                 let (start, end) = (least - 0.2, most + 0.2);

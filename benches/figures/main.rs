@@ -3,6 +3,8 @@
 //! Arguments choose groups of rows by a part of their name; with none, all are measured.
 
 mod aurora;
+mod flat;
+mod node;
 mod pcs;
 mod router;
 mod table;
@@ -21,6 +23,7 @@ fn main() -> Result<()> {
     let groups = [
         router::GROUPS,
         aurora::GROUPS,
+        node::GROUPS,
         pcs::GROUPS,
         testers::GROUPS,
         thesis::GROUPS,

@@ -1,10 +1,12 @@
 //! Runs the real command, and prints rows.
 
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use wait4::Wait4;
 
 pub fn heading(name: &str) {
     println!(
@@ -45,6 +47,8 @@ pub fn row(figure: &str, ours: f64, peer: Peer) {
 pub struct Example {
     file: &'static str,
     settings: Vec<String>,
+    /// A folder for compiled models, in place of the user's.
+    cache: Option<PathBuf>,
 }
 
 impl Example {
@@ -52,6 +56,7 @@ impl Example {
         Self {
             file,
             settings: Vec::new(),
+            cache: None,
         }
     }
 
@@ -61,21 +66,38 @@ impl Example {
             .split_whitespace()
             .map(|setting| format!("--set={setting}"));
         Self {
-            file: self.file,
             settings: self.settings.iter().cloned().chain(more).collect(),
+            ..self.clone()
         }
+    }
+
+    pub fn with_cache(self, folder: &Path) -> Self {
+        Self {
+            cache: Some(folder.to_owned()),
+            ..self
+        }
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut linkloom: Command = Command::new(env!("CARGO_BIN_EXE_linkloom"));
+        linkloom
+            .args(arguments)
+            .arg(format!("examples/{}", self.file))
+            .args(&self.settings)
+            .arg("--json")
+            .envs(self.cache.iter().map(|folder| ("LINKLOOM_CACHE", folder)));
+        linkloom
+    }
+
+    pub fn cost(&self, command: &[&str]) -> Result<Cost> {
+        Cost::of(&mut self.command(command))
     }
 
     /// What a command reports, and the seconds that it took.
     pub fn run(&self, command: &[&str]) -> Result<(Figures, f64)> {
         let started: Instant = Instant::now();
-        let mut linkloom: Command = Command::new(env!("CARGO_BIN_EXE_linkloom"));
-        let output = linkloom
-            .args(command)
-            .arg(format!("examples/{}", self.file))
-            .args(&self.settings)
-            .arg("--json")
-            .output()?;
+        let mut linkloom: Command = self.command(command);
+        let output = linkloom.output()?;
         let seconds: f64 = started.elapsed().as_secs_f64();
         ensure!(
             output.status.success(),
@@ -95,6 +117,26 @@ impl Example {
 
     pub fn mhz(&self) -> Result<f64> {
         self.synth("ecp5")?.at("/clock/mhz")
+    }
+}
+
+/// What a command took, with all that it started.
+pub struct Cost {
+    pub seconds: f64,
+    pub processor_seconds: f64,
+    pub peak_mib: f64,
+}
+
+impl Cost {
+    pub fn of(command: &mut Command) -> Result<Self> {
+        let started: Instant = Instant::now();
+        let used = command.stdout(Stdio::null()).spawn()?.wait4()?;
+        ensure!(used.status.success(), "{command:?} failed");
+        Ok(Self {
+            seconds: started.elapsed().as_secs_f64(),
+            processor_seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
+            peak_mib: used.rusage.maxrss as f64 / f64::from(1 << 20),
+        })
     }
 }
 

@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+use linkloom_plan::Network;
 use linkloom_sim::cluster::{ClusterReport, LinkReport};
 
 use super::Rows;
+use crate::drawing::{CableStyle, draw};
 use crate::plot::{Axis, Figure, Plot};
 use crate::report::row;
 
@@ -92,5 +95,69 @@ impl Rows for ClusterReport {
         let mut figures: Vec<Figure> = vec![Figure::Plot(plot.with("", ranked.collect()))];
         figures.extend(self.frames.figures());
         figures
+    }
+}
+
+/// From an idle cable to the busiest: viridis, backwards and without its palest part.
+const SHADES: [[f64; 3]; 4] = [
+    [189.0, 223.0, 38.0],
+    [53.0, 183.0, 121.0],
+    [49.0, 104.0, 142.0],
+    [68.0, 1.0, 84.0],
+];
+
+fn shade(share: f64) -> String {
+    let place: f64 = share.clamp(0.0, 1.0) * (SHADES.len() - 1) as f64;
+    let below: usize = (place as usize).min(SHADES.len() - 2);
+    let mix = |(low, high): (&f64, &f64)| (low + (high - low) * (place - below as f64)).round();
+    format!(
+        "rgb({})",
+        SHADES[below]
+            .iter()
+            .zip(&SHADES[below + 1])
+            .map(mix)
+            .format(",")
+    )
+}
+
+/// The topology, with each cable coloured by its busier direction.
+pub fn load_picture(network: &Network, report: &ClusterReport) -> Figure {
+    let cables = report.links.iter().into_group_map_by(|link| link.cable);
+    let load = |cable: usize| {
+        cables[&cable]
+            .iter()
+            .map(|link| link.load)
+            .fold(0.0, f64::max)
+    };
+    let most: f64 = (0..network.cables.len())
+        .map(load)
+        .fold(f64::MIN_POSITIVE, f64::max);
+    let style = |cable: usize| {
+        let describe = |link: &&LinkReport| {
+            let LinkReport {
+                from,
+                to,
+                load,
+                replays,
+                ..
+            } = link;
+            format!(
+                "node {} port {} to node {}: load {load:.3}, {replays} replays",
+                from.0, from.1, to.0
+            )
+        };
+        CableStyle {
+            colour: (!network.dead.contains(&cable)).then(|| shade(load(cable) / most)),
+            tooltip: Some(cables[&cable].iter().map(describe).join("\n")),
+        }
+    };
+    let caption: String = format!(
+        "Load: yellow 0, green {:.2}, blue {:.2}, purple {most:.2}",
+        most / 3.0,
+        most / 1.5
+    );
+    Figure::Picture {
+        title: "Topology, coloured by the load of each cable's busier direction",
+        svg: draw(network, &caption, style),
     }
 }

@@ -56,13 +56,16 @@ impl Rows for FrameReport {
 
     fn figures(&self) -> Vec<Figure> {
         let curves: &Curves = &self.curves;
-        let latency: Plot = Plot::new(
+        let mut latency: Plot = Plot::new(
             "Latency",
             Axis::log("cycles"),
             Axis::linear("share of frames"),
         )
-        .with("from accepted", curves.latency.clone())
-        .with("with the wait at the source", curves.total_latency.clone());
+        .with("from accepted", curves.latency.clone());
+        // An equal curve would only hide the first.
+        if curves.total_latency != curves.latency {
+            latency = latency.with("with the wait at the source", curves.total_latency.clone());
+        }
         let delivery: Plot = Plot::new(
             "Payload delivered",
             Axis::linear("cycle"),

@@ -21,6 +21,7 @@ use linkloom_sim::verilator::{BuildOptions, Library};
 use crate::circuit::build_rtl;
 use crate::load::DesignArgs;
 use crate::page::Page;
+use crate::plot::Figure;
 use crate::report::{DesignFailed, Format, write_file};
 pub use errors::describe_target;
 pub use outcome::Outcome;
@@ -155,7 +156,10 @@ pub fn simulate(
                 scenario,
             };
             let report = linkloom_sim::cluster::simulate(library, setup, threads, observer)?;
-            Outcome::of(design, report)
+            let picture: Figure = cluster::load_picture(network, &report.details);
+            let mut outcome: Outcome = Outcome::of(design, report)?;
+            outcome.figures.insert(0, picture);
+            Ok(outcome)
         }
         Core::Router { traffic, .. } => Outcome::of(
             design,

@@ -3,6 +3,7 @@
 mod aurora;
 mod bad_input;
 mod check;
+mod cluster;
 mod generate;
 mod init;
 mod network;

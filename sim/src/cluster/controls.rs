@@ -10,6 +10,9 @@ use crate::verilator::{Library, Model, Pin};
 /// `reroute` is high this long before the first entry is written.
 const CYCLES_BEFORE_WRITING: usize = 4;
 
+/// After a reset, a node takes up to this long for each address to load its built-in routes.
+const LOADING_CYCLES_EACH: usize = 4;
+
 pub struct Controls {
     rst: Pin,
     reroute: Pin,
@@ -20,6 +23,8 @@ pub struct Controls {
     vc: Option<Pin>,
     addresses: usize,
     pub reset_cycles: u64,
+    /// How much longer a reset could still overwrite an entry.
+    loading_cycles: usize,
     /// For each coming cycle of `reroute`, the entry to write.
     entries: VecDeque<Option<(usize, Hop)>>,
     /// Some pin was raised in the last cycle.
@@ -38,13 +43,17 @@ impl Controls {
             vc: library.optional_pin("route_vc"),
             addresses: 1 << library.width(destination),
             reset_cycles: 0,
+            loading_cycles: 0,
             entries: VecDeque::new(),
             is_driving: false,
         })
     }
 
     pub fn is_busy(&self) -> bool {
-        self.reset_cycles > 0 || !self.entries.is_empty() || self.is_driving
+        self.reset_cycles > 0
+            || self.loading_cycles > 0
+            || !self.entries.is_empty()
+            || self.is_driving
     }
 
     /// Writes the table of `node`, once any reset is over.
@@ -65,7 +74,11 @@ impl Controls {
         }
         let in_reset: bool = self.reset_cycles > 0;
         self.reset_cycles -= u64::from(in_reset);
-        let rerouting = if in_reset {
+        self.loading_cycles = match in_reset {
+            true => LOADING_CYCLES_EACH * (self.addresses + 1),
+            false => self.loading_cycles.saturating_sub(1),
+        };
+        let rerouting = if self.loading_cycles > 0 {
             None
         } else {
             self.entries.pop_front()

@@ -56,8 +56,9 @@ impl Cluster<'_> {
             .iter()
             .flat_map(|node| (0..node.queues()).map(|queue| (node.number, queue)));
         let chains = queues.filter_map(|queue| self.follow(queue));
-        let hangs = chains.chain(self.idle_causes());
-        hangs.min_by_key(|hang| (hang.cause, std::cmp::Reverse(hang.waits.len())))
+        let longest = chains.min_by_key(|hang| (hang.cause, std::cmp::Reverse(hang.waits.len())));
+        let hangs = longest.into_iter().chain(self.idle_causes());
+        hangs.min_by_key(|hang| hang.cause)
     }
 
     /// Causes that no queue may show, because the packets fit in the buffers beyond them.

@@ -1,0 +1,7 @@
+//! The network's promise, shown on clusters of the generated node.
+
+mod command;
+mod damage;
+mod disturbance;
+mod rig;
+mod traffic;
