@@ -7,6 +7,9 @@ use serde::Serialize;
 use crate::expect::{flag, number, whole};
 use crate::reader::Reader;
 
+/// Clock compensation makes up for twice this, with some to spare.
+const MOST_PPM: f64 = 300.0;
+
 /// Every cable of a design, and what a simulation does to it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct CableSettings {
@@ -46,7 +49,7 @@ impl CableSettings {
             burst_bits: (reader.get("cable.burst_bits", whole(1..=1_000_000)))
                 .unwrap_or(default.burst_bits),
             swapped: reader.get("cable.swapped", flag).unwrap_or(default.swapped),
-            ppm: (reader.get("cable.ppm", number(0.0..=1000.0))).unwrap_or(default.ppm),
+            ppm: (reader.get("cable.ppm", number(0.0..=MOST_PPM))).unwrap_or(default.ppm),
         }
     }
 }

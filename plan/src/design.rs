@@ -126,6 +126,15 @@ const CORES: [(&str, CoreKind); 5] = [
 fn read_aurora(reader: &mut Reader, open: &OpenFile) -> Core {
     let link: AuroraSettings = AuroraSettings::read(reader);
     let traffic: Traffic = read_traffic(reader, Some(2), open);
+    let outgrows: bool =
+        link.nfc == link::NativeFlow::Completion && *traffic.bytes.end() > link.max_frame;
+    let mend: &str = "shorten the frames, or raise `link.max_frame`";
+    reader.refuse_if(
+        outgrows,
+        "sim.bytes",
+        "is more than the receive buffer is sized for",
+        mend,
+    );
     let cannot_stall: bool = traffic.sink_stall > 0.0 && link.nfc == link::NativeFlow::Off;
     reader.refuse_if(
         cannot_stall,

@@ -38,8 +38,8 @@ fn misaddressed(value: &Value, ports: Option<usize>) -> Checked<f64> {
     let share = number(0.0..=1.0)(value)?;
     match ports {
         Some(ports) if share > 0.0 && ports.is_power_of_two() => Err(Refusal::new(
-            format!("must be 0 with {ports} ports, where every `tdest` names a port"),
-            "remove it, or choose a port count that is not a power of two",
+            "must be 0 in this design, which has no address that leads nowhere",
+            "remove it; only a count of ports or nodes that is not a power of two leaves one free",
         )),
         _ => Ok(share),
     }

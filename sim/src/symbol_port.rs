@@ -56,8 +56,13 @@ impl SymbolPins {
     }
 
     #[inline]
+    pub fn may_realign(&self, model: &Model) -> bool {
+        model.is_high(self.rx_align)
+    }
+
+    #[inline]
     pub fn receive_from(&self, model: &mut Model, lines: &mut [Line]) {
-        let may_realign: bool = model.is_high(self.rx_align);
+        let may_realign: bool = self.may_realign(model);
         self.receive(model, |lane, invert| {
             lines[lane].allow_realignment(may_realign);
             lines[lane].receive(invert)

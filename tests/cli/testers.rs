@@ -86,7 +86,7 @@ fn eight_raw_channels_count_exactly_the_bits_that_the_cables_flipped() {
 
 #[test]
 fn raw_counts_stay_exact_between_boards_with_bursts_and_swapped_wires() {
-    let settings = "bert.mode=raw sim.boards=2 sim.pattern=prbs20 sim.cycles=20000 cable.ppm=1000 \
+    let settings = "bert.mode=raw sim.boards=2 sim.pattern=prbs20 sim.cycles=20000 cable.ppm=300 \
         cable.swapped=true cable.burst_rate=1e-4";
     let channels = channels("bert.toml", settings);
     assert_eq!(channels.len(), 16);

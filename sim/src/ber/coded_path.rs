@@ -58,6 +58,7 @@ impl Path for CodedPath {
             return;
         }
         let is_up: bool = receiver.get(self.channel_up) >> self.channel & 1 == 1;
+        self.line.allow_realignment(self.phy.may_realign(receiver));
         self.phy.receive(receiver, |_, invert| {
             let word: Received = self.line.receive(invert);
             let bad: u64 = u64::from(is_up) * u64::from(word.error.count_ones());
