@@ -27,7 +27,7 @@ impl Page<'_> {
             passed => self.passed,
             file => self.design.file.display().to_string(),
             overrides => self.design.overrides,
-            text => self.text,
+            lines => self.text.lines().collect::<Vec<&str>>(),
             table => self.table,
             figures => figures.collect::<Result<Vec<Value>>>()?,
             version => env!("CARGO_PKG_VERSION"),
