@@ -129,7 +129,9 @@ impl fmt::Display for NodeSettings {
 
 /// Whether a node of any size has a port called `name`.
 pub(crate) fn is_port(name: &str) -> bool {
-    const SINGLE: [&str; 16] = [
+    const SINGLE: [&str; 18] = [
+        "route_restore",
+        "route_ready",
         "node_id",
         "user_clk",
         "user_rst",

@@ -9,9 +9,7 @@ use crate::primitives::{CrcKind, index_bits};
 
 pub const PACKET_CRC: CrcKind = CrcKind::ETHERNET;
 
-/// One reset cannot lose this many packets of one flow, so the gap always shows.
-const FEWEST_SEQUENCE_BITS: usize = 10;
-const MOST_SEQUENCE_BITS: usize = 16;
+pub const MOST_SEQUENCE_BITS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PacketShape {
@@ -23,6 +21,8 @@ pub struct PacketShape {
     pub endpoints: usize,
     /// The most payload bytes in a packet; a whole number of words.
     pub mtu: usize,
+    /// The sequence number also takes what is left of its word.
+    pub least_sequence_bits: usize,
 }
 
 #[derive(Clone, Copy, Default, LogicInterface)]
@@ -33,8 +33,10 @@ pub struct Header {
     pub endpoint: Field,
     /// A question to the source of an open frame. A link that is down discards it.
     pub is_query: Field,
-    /// Zero so far: room for a service type (2 bits), a traffic class (2) and an unordered flag.
+    /// Zero so far: room for a service type, a traffic class (2 bits) and an unordered flag.
     pub reserved: Field,
+    /// Flips when the source is reset, so that no packet passes for the rest of an earlier frame.
+    pub epoch: Field,
     pub opens_frame: Field,
     pub ends_frame: Field,
     /// `tkeep` of the frame's last word.
@@ -54,13 +56,14 @@ impl PacketShape {
         let vc: Field = destination.then(index_bits(self.vcs));
         let endpoint: Field = vc.then(index_bits(self.endpoints));
         let is_query: Field = endpoint.then(1);
-        let reserved: Field = is_query.then(5);
-        let opens_frame: Field = reserved.then(1);
+        let reserved: Field = is_query.then(4);
+        let epoch: Field = reserved.then(1);
+        let opens_frame: Field = epoch.then(1);
         let ends_frame: Field = opens_frame.then(1);
         let keep: Field = ends_frame.then(self.bytes);
         let source: Field = keep.then(self.node_bits);
         let room: usize =
-            (source.end() + FEWEST_SEQUENCE_BITS).next_multiple_of(self.width()) - source.end();
+            (source.end() + self.least_sequence_bits).next_multiple_of(self.width()) - source.end();
         let sequence: Field = source.then(room.min(MOST_SEQUENCE_BITS));
         Header {
             destination,
@@ -68,6 +71,7 @@ impl PacketShape {
             endpoint,
             is_query,
             reserved,
+            epoch,
             opens_frame,
             ends_frame,
             keep,

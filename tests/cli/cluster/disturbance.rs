@@ -79,3 +79,39 @@ fn new_routes_lead_around_a_dead_cable() {
         assert!(report.losses_counted > 0);
     }
 }
+
+/// The sender counts from zero again, and the second reset loses just enough of its next frame to
+/// bring it back to the number that the open frame is waiting for.
+#[test]
+fn two_resets_do_not_splice_two_frames() {
+    for second in (3000..3500).step_by(100) {
+        let faults = format!(
+            "network.topology=ring; network.size=4; sim.faults=[{{at=1900, action='reset', node=0}}, {{at={second}, action='reset', node=1}}]"
+        );
+        let report = passed(
+            GENERAL_RIG.play(&faults, [[0, 0, 2, 4096], [2000, 0, 2, 4096]]),
+            &faults,
+        );
+        assert!(report.damaged > 0, "{faults}");
+    }
+}
+
+#[test]
+fn written_routes_outlast_a_reset() {
+    let settings = "network.topology=ring; network.size=4; sim.load=0.5; sim.cycles=10000; sim.faults=[\
+        {at=1000, action='unplug', node=0, port=0}, {at=2000, action='reroute'}, {at=6000, action='reset', node=0}]";
+    passed(GENERAL_RIG.run(settings), settings);
+}
+
+#[test]
+fn a_broken_frame_is_closed_while_its_destination_is_busy() {
+    let settings = "sim.sink_stall=0.6; sim.faults=[{at=1000, action='reset', node=0}]";
+    let backlog = || std::iter::repeat_n([1500, 2, 2, 256], 120);
+    let outcome = ROW_RIG.play(settings, backlog().chain([[0, 0, 2, 4096]]));
+    let (cycles, without) = (outcome.cycles, ROW_RIG.play(settings, backlog()).cycles);
+    assert_eq!(passed(outcome, settings).damaged, 1);
+    assert!(
+        cycles < without + 3000,
+        "the run waited for the mark: {cycles} against {without}"
+    );
+}

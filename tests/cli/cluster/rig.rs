@@ -4,7 +4,7 @@ use std::io;
 use std::sync::LazyLock;
 
 use linkloom::circuit::build_rtl;
-use linkloom_plan::{Action, Core, Design, Source};
+use linkloom_plan::{Action, Core, Design, Pattern, Source, TraceFrame};
 use linkloom_sim::cluster::{Cluster, ClusterReport, Setup};
 use linkloom_sim::verilator::{BuildOptions, Library};
 use linkloom_sim::{Observer, Report};
@@ -95,6 +95,24 @@ impl Rig {
             });
         }
         cluster
+    }
+
+    /// Plays frames of `[cycle, source, destination, bytes]`.
+    pub fn play(&self, settings: &str, frames: impl IntoIterator<Item = [usize; 4]>) -> Outcome {
+        let frame = |[cycle, source, destination, bytes]: [usize; 4]| TraceFrame {
+            cycle: cycle as u64,
+            source,
+            destination,
+            bytes,
+        };
+        let mut frames: Vec<_> = frames.into_iter().map(frame).collect();
+        frames.sort_by_key(|frame| frame.cycle);
+        let mut design = self.design(settings);
+        let Core::Node { traffic, .. } = &mut design.core else {
+            panic!("not a node")
+        };
+        traffic.pattern = Pattern::Trace(frames);
+        self.cluster(&design).run(Observer::default())
     }
 
     pub fn run(&self, settings: &str) -> Outcome {

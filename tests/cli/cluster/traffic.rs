@@ -200,3 +200,15 @@ fn two_different_designs_refuse_to_link() {
         "{waits:#?}"
     );
 }
+
+/// Nodes 5 and 6 compete for scarce credit on one channel, while node 4's frames on the other keep
+/// moving the arbiter past node 5's queue.
+#[test]
+fn a_busy_channel_starves_nobody_on_another() {
+    let settings = "network.topology=ring; network.size=8; sim.sink_stall=0.7";
+    let bulk = std::iter::repeat_n([0, 6, 7, 1024], 40);
+    let trickle = (0..320).map(|n| [200 * n, 4, 0, 8]);
+    let outcome = GENERAL_RIG.play(settings, bulk.chain(trickle).chain([[10_000, 5, 7, 1024]]));
+    let latency = all_delivered(outcome, settings).frames.latency;
+    assert!(latency.max < 20_000, "{latency:?}");
+}

@@ -41,6 +41,9 @@ pub struct Emitter {
 
     /// For each destination: the next sequence number, under a bit that says a frame is open.
     flows: Table,
+    /// These two outlast a reset.
+    epoch: DFF<Bit>,
+    has_used_epoch: DFF<Bit>,
     chosen: Reg,
     has_payload: DFF<Bit>,
     /// A one moves up: looking, updating, and then the header is ready.
@@ -165,6 +168,13 @@ impl Logic for Emitter {
             }
         }
 
+        dff_setup!(self, clock, epoch, has_used_epoch);
+        self.has_used_epoch.d.next =
+            !self.wipe.val() && (self.has_used_epoch.q.val() || self.is_prepared.q.val());
+        if self.wipe.val() && self.has_used_epoch.q.val() {
+            self.epoch.d.next = !self.epoch.q.val();
+        }
+
         clock!(self, clock, flows);
         self.whole_header.next = self.chosen.q.val()
             | (self.next_vc.val() << self.header.vc.val())
@@ -172,6 +182,7 @@ impl Logic for Emitter {
             | ((!self.has_payload.q.val()
                 && !(self.flows.entry.val() >> self.is_open.val()).any())
                 << self.header.opens_frame.val())
+            | (self.epoch.q.val() << self.header.epoch.val())
             | (self.node.val() << self.header.source.val())
             | ((self.flows.entry.val() >> self.sequence.val()) << self.header.sequence.val());
         self.header_start.next = (self.chosen.q.val() >> self.routing_bits.val())

@@ -3,7 +3,7 @@
 //! Packets are never duplicated or reordered, so any surprise in a source's sequence is a loss.
 //! An open frame from that source then ends with a marked word, and what remains of a frame whose
 //! start was lost is skipped. If the loss is a flow's last packet, nothing follows to show it: so,
-//! when idle, this sweeps the sources and has a query sent to any whose open frame has gone quiet.
+//! between packets, this sweeps the sources and has a query sent to any whose open frame has gone quiet.
 //!
 //! Ports: `lost` is high for a cycle at each break, and `dropped` for each packet that is for
 //! another node. `errand` is a node to query or to answer; one that finds no room is asked again.
@@ -18,7 +18,7 @@ use crate::packet::{Header, PacketShape};
 use crate::primitives::Table;
 use crate::stream::WordsIn;
 
-/// A sweep takes two to this power of cycles, or 16 for each source if that is longer.
+/// A sweep takes two to this power of cycles, or 64 for each source if that is longer.
 const SWEEP_BITS: usize = 13;
 
 #[derive(LogicBlock, Default)]
@@ -38,7 +38,7 @@ pub struct Joiner {
     pub lost: Signal<Out, Bit>,
     pub dropped: Signal<Out, Bit>,
 
-    /// For each source: the sequence number expected, whether a frame is open, and whether a sweep
+    /// For each source: the sequence number expected, whether a frame is open and its epoch, and whether a sweep
     /// has passed since its last packet.
     flows: Table,
     looking: DFF<Bit>,
@@ -54,6 +54,7 @@ pub struct Joiner {
     has_payload: DFF<Bit>,
     is_sweep: DFF<Bit>,
     sweep: Reg,
+    sweep_is_due: DFF<Bit>,
     starts_sweep: Signal<Local, Bit>,
     is_ours: DFF<Bit>,
     is_broken: DFF<Bit>,
@@ -83,6 +84,7 @@ pub struct Joiner {
     expected: Field,
     open: Field,
     quiet: Field,
+    epoch: Field,
     sweep_wait: Field,
     sweep_source: Field,
     all_bytes: Const,
@@ -92,7 +94,7 @@ impl Joiner {
     pub fn new(shape: PacketShape) -> Self {
         let (header, width, words) = (shape.header(), shape.width(), shape.header_words());
         let expected: Field = Field::new(0, header.sequence.width());
-        let sweep_wait: Field = Field::new(0, SWEEP_BITS.saturating_sub(shape.node_bits).max(4));
+        let sweep_wait: Field = Field::new(0, SWEEP_BITS.saturating_sub(shape.node_bits).max(6));
         Self {
             about: About::new(
                 "joiner",
@@ -103,7 +105,7 @@ impl Joiner {
             packets: WordsIn::new(width, 0),
             m_axis: FramesOut::new(shape),
             errand: Wire::new(shape.node_bits),
-            flows: Table::new(shape.node_bits, expected.width() + 2),
+            flows: Table::new(shape.node_bits, expected.width() + 3),
             header_word: Reg::starting_at(Word::new(words, 1)),
             header_words: Reg::many(words, width),
             fields: Wire::new(words * width),
@@ -119,6 +121,7 @@ impl Joiner {
             expected,
             open: expected.then(1),
             quiet: expected.then(1).then(1),
+            epoch: Field::new(expected.end() + 2, 1),
             sweep_wait,
             sweep_source: sweep_wait.then(shape.node_bits),
             all_bytes: Word::ones(shape.bytes).into(),
@@ -177,15 +180,16 @@ impl Logic for Joiner {
             self.fields.next =
                 self.fields.val() | (self.header_words[w].q.val() << self.word_of_header[w].val());
         }
-        self.starts_sweep.next = self.header_word.q.val().get_bit(0)
-            && !self.packets.valid.val()
-            && (self.sweep.q.val() >> self.sweep_wait.val()).all();
+        dff_setup!(self, clock, sweep_is_due);
+        self.starts_sweep.next = self.header_word.q.val().get_bit(0) && self.sweep_is_due.q.val();
+        self.sweep_is_due.d.next =
+            (self.sweep.q.val() >> self.sweep_wait.val()).all() && !self.starts_sweep.val();
         if self.starts_sweep.val() || !(self.sweep.q.val() >> self.sweep_wait.val()).all() {
             self.sweep.d.next = self.sweep.q.val() + 1;
         }
         if self.header_word.q.val().any() {
             self.is_sweep.d.next = self.starts_sweep.val();
-            self.has_payload.d.next = self.packets.valid.val() && !self.packets.last.val();
+            self.has_payload.d.next = !self.starts_sweep.val() && !self.packets.last.val();
         }
         if self.packets.valid.val() || self.starts_sweep.val() {
             self.header_word.d.next = self.header_word.q.val() << 1;
@@ -215,7 +219,10 @@ impl Logic for Joiner {
         self.is_ours.d.next = !self.is_sweep.q.val()
             && self.fields.val() >> self.header.destination.val() == self.node.val();
         self.is_broken.d.next = self.fields.val() >> self.header.sequence.val()
-            != self.flows.entry.val() >> self.expected.val();
+            != self.flows.entry.val() >> self.expected.val()
+            || ((self.flows.entry.val() >> self.open.val()).any()
+                && self.fields.val() >> self.header.epoch.val()
+                    != self.flows.entry.val() >> self.epoch.val());
         self.was_open.d.next = (self.flows.entry.val() >> self.open.val()).any();
         self.was_quiet.d.next = (self.flows.entry.val() >> self.quiet.val()).any();
 
@@ -238,11 +245,13 @@ impl Logic for Joiner {
             self.flows.write_entry.next = self.flows.entry.val() | (true << self.quiet.val());
         } else if self.has_payload.q.val() {
             self.flows.write_entry.next = ((self.fields.val() >> self.header.sequence.val()) + 1)
+                | ((self.fields.val() >> self.header.epoch.val()) << self.epoch.val())
                 | ((self.delivers.val()
                     && !(self.fields.val() >> self.header.ends_frame.val()).any())
                     << self.open.val());
         } else {
             self.flows.write_entry.next = (self.fields.val() >> self.header.sequence.val())
+                | ((self.fields.val() >> self.header.epoch.val()) << self.epoch.val())
                 | ((self.was_open.q.val() && !self.aborts.val()) << self.open.val());
         }
         self.has_lost.d.next = self.deciding.q.val()
@@ -266,8 +275,8 @@ impl Logic for Joiner {
         self.errand_is_query.next = self.errand_asks.q.val();
 
         self.out_is_free.next = self.m_axis.tready.val() || !self.out_valid.q.val();
-        self.packets.ready.next =
-            self.header_word.q.val().any() || (self.in_payload.q.val() && self.out_is_free.val());
+        self.packets.ready.next = (self.header_word.q.val().any() && !self.starts_sweep.val())
+            || (self.in_payload.q.val() && self.out_is_free.val());
         if self.deciding.q.val() {
             self.is_delivering.d.next = self.delivers.val();
             self.aborting.d.next = self.aborts.val();

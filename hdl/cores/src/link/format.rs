@@ -23,6 +23,8 @@ use crate::primitives::{CrcKind, index_bits};
 
 pub const BLOCK_CRC: CrcKind = CrcKind::X25;
 pub const MESSAGE_BITS: usize = 24;
+/// The same in every build, so that nodes with different numbers of links can greet each other.
+pub const PORT_BITS: usize = 5;
 pub const COUNT_BITS: usize = 3;
 
 /// Words by which a sender's or receiver's counts can lag behind the words themselves.
@@ -87,8 +89,6 @@ pub struct Identity {
 pub struct LinkShape {
     pub channel: ChannelShape,
     pub packet: PacketShape,
-    /// Links in the node.
-    pub links: usize,
     /// The fewest words in each virtual channel's buffer.
     pub least_buffer: usize,
     pub design_hash: u32,
@@ -161,12 +161,8 @@ impl LinkShape {
         Field::new(self.total_bits() - width, width)
     }
 
-    pub fn port_bits(self) -> usize {
-        index_bits(self.links).max(1)
-    }
-
     pub(super) fn identity(self) -> Identity {
-        let place: Field = Field::new(0, self.packet.node_bits + self.port_bits());
+        let place: Field = Field::new(0, self.packet.node_bits + PORT_BITS);
         Identity {
             place,
             has_history: place.then(1),
@@ -176,7 +172,9 @@ impl LinkShape {
 
     /// The design's hash, mixed with the sizes that follow from the cable.
     pub(super) fn hash(self) -> Const {
-        let sizes: u32 = (self.position_bits() << 8 | self.total_bits()) as u32;
+        let sizes: u32 = (self.packet.header().sequence.width() << 16
+            | self.position_bits() << 8
+            | self.total_bits()) as u32;
         Const::new(
             MESSAGE_BITS,
             crate::packet::PACKET_CRC.advance(self.design_hash ^ sizes),

@@ -119,7 +119,10 @@ impl Logic for Greeter {
         if self.silence.q.val().get_bit(2) && !self.is_running.q.val() {
             self.is_refused.d.next = true;
         }
-        if self.got_block.val() || !self.up.val() {
+        // A greeting between matching designs that gets nowhere counts as silence.
+        if (self.got_block.val() && (self.is_running.q.val() || !self.design_matches.q.val()))
+            || !self.up.val()
+        {
             self.silence.d.next = 0.into();
         }
         if self.rst.val() || !self.up.val() {

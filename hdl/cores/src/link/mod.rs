@@ -22,6 +22,7 @@ use crate::primitives::index_bits;
 use crate::router::DrainIn;
 use crate::stream::WordsIn;
 pub use format::LinkShape;
+use format::PORT_BITS;
 pub use greeter::Greeter;
 pub use parser::Parser;
 pub use receiver::Receiver;
@@ -54,7 +55,7 @@ impl LinkState {
         Self {
             status: Wire::new(index_bits(STATUS_NAMES.len())),
             peer_node: Wire::new(shape.packet.node_bits),
-            peer_port: Wire::new(shape.port_bits()),
+            peer_port: Wire::new(PORT_BITS),
         }
     }
 }
@@ -104,7 +105,7 @@ impl Link {
                 "A reliable link: credits, CRC and go-back-N replay over one lane.",
             ),
             node: Wire::new(node_bits.width()),
-            port: Wire::new(shape.port_bits()),
+            port: Wire::new(PORT_BITS),
             packets: WordsIn::new(shape.packet.mark().end(), 0),
             blocked: Wire::new(replay.blocked.width()),
             push: Wire::new(shape.packet.vcs),
@@ -125,7 +126,7 @@ impl Link {
             sender: Sender::new(shape),
             sends: Wire::new(shape.channel.pairs()),
             node_bits,
-            port_bits: node_bits.then(shape.port_bits()),
+            port_bits: node_bits.then(PORT_BITS),
             ..Self::default()
         }
     }

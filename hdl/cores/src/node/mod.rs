@@ -6,7 +6,8 @@
 //! virtual channel, then one for each endpoint.
 //! Timing: 11 cycles from a symbol in to that symbol out. No output depends on an input in the same
 //! cycle.
-//! Reset: drops everything inside, clears the counts, and reloads the built-in routes.
+//! Reset: drops everything inside, clears the counts, and loads the built-in routes unless others
+//! have been written.
 
 mod routes;
 mod shape;

@@ -6,7 +6,8 @@
 //! Ports: `lookup` takes a header's first word, and gives its output and virtual channel a cycle
 //! later. `route_*` writes one entry. `wipe` visits every node's number once while `loading`.
 //! Timing: loading takes a cycle for each number, and two more for each run.
-//! Reset: starts loading. `node` must be steady from then on.
+//! Reset: starts loading, from when `node` must be steady. Once routes have been written, they are
+//! kept, unless `route.restore` is high too: the node must go on agreeing with the others.
 
 use linkloom_verilog::dialect::*;
 
@@ -29,6 +30,9 @@ pub struct RoutePort {
     pub dest: Wire<In>,
     pub port: Wire<In>,
     pub vc: Wire<In>,
+    pub restore: Signal<In, Bit>,
+    /// Writes are ignored while this is low.
+    pub ready: Signal<Out, Bit>,
 }
 
 impl RoutePort {
@@ -62,6 +66,8 @@ pub struct Routes {
     destination: Reg,
     is_loading: DFF<Bit>,
     copies: Signal<Local, Bit>,
+    is_rewritten: DFF<Bit>,
+    wipes: DFF<Bit>,
     write: DFF<Bit>,
     was_loading: DFF<Bit>,
     write_address: Reg,
@@ -195,13 +201,16 @@ impl Logic for Routes {
             self.destination.d.next = 0.into();
         }
 
+        dff_setup!(self, clock, is_rewritten, wipes);
+        self.wipes.d.next = self.copies.val();
         self.was_loading.d.next = self.is_loading.q.val() || self.rst.val();
         if self.is_loading.q.val() {
-            self.write.d.next = self.copies.val();
+            self.write.d.next = self.copies.val() && !self.is_rewritten.q.val();
             self.write_address.d.next = self.destination.q.val();
             self.write_entry.d.next = self.current.q.val() >> self.hop.val();
         } else {
             self.write.d.next = self.route.write.val();
+            self.is_rewritten.d.next = self.is_rewritten.q.val() || self.route.write.val();
             self.write_address.d.next = self.route.dest.val();
             self.write_entry.d.next =
                 self.route.port.val() | (self.route.vc.val() << self.vc.val());
@@ -209,8 +218,12 @@ impl Logic for Routes {
                 self.write_entry.d.next = self.links.val().into();
             }
         }
+        if self.rst.val() && self.route.restore.val() {
+            self.is_rewritten.d.next = false;
+        }
+        self.route.ready.next = !self.is_loading.q.val();
         self.loading.next = self.was_loading.q.val();
-        self.wipe.next = self.write.q.val() && self.was_loading.q.val();
+        self.wipe.next = self.wipes.q.val();
         self.wipe_address.next = self.write_address.q.val();
 
         for i in 0..self.table.len() {

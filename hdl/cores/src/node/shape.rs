@@ -2,8 +2,13 @@
 
 use crate::lane::ChannelShape;
 use crate::link::LinkShape;
-use crate::packet::PacketShape;
-use crate::primitives::index_bits;
+use crate::packet::{MOST_SEQUENCE_BITS, PacketShape};
+use crate::primitives::{index_bits, value_bits};
+
+const FEWEST_SEQUENCE_BITS: usize = 10;
+
+/// The shortest header, one byte, and the CRC.
+const SHORTEST_PACKET_BYTES: usize = 4 + 1 + 4;
 
 /// Where a packet goes next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,20 +37,34 @@ pub struct NodeShape {
 
 impl NodeShape {
     pub fn packet(&self) -> PacketShape {
-        PacketShape {
+        let widest: PacketShape = PacketShape {
             bytes: self.channel.bytes,
             node_bits: index_bits(self.routes.len()).max(1),
             vcs: self.vcs,
             endpoints: self.endpoints,
             mtu: self.mtu,
+            least_sequence_bits: MOST_SEQUENCE_BITS,
+        };
+        // A reset loses a buffer and the replay buffers on both sides of it. That must be too few
+        // packets to bring a flow's sequence number round, or the gap would not show.
+        let link: LinkShape = self.link_for(widest);
+        let shortest: usize = SHORTEST_PACKET_BYTES.div_ceil(widest.bytes);
+        let most_lost: usize = (link.buffer_words() + 2 * link.replay_words()) / shortest;
+        PacketShape {
+            least_sequence_bits: value_bits(most_lost)
+                .clamp(FEWEST_SEQUENCE_BITS, MOST_SEQUENCE_BITS),
+            ..widest
         }
     }
 
     pub fn link(&self) -> LinkShape {
+        self.link_for(self.packet())
+    }
+
+    fn link_for(&self, packet: PacketShape) -> LinkShape {
         LinkShape {
             channel: self.channel,
-            packet: self.packet(),
-            links: self.links,
+            packet,
             least_buffer: self.least_buffer,
             design_hash: self.design_hash,
         }

@@ -9,6 +9,7 @@ mod ingress;
 mod output;
 mod queue;
 mod switch;
+mod turns;
 
 use linkloom_verilog::dialect::*;
 

@@ -10,12 +10,14 @@
 
 use linkloom_verilog::dialect::*;
 
+use super::turns::Turns;
 use crate::primitives::{RoundRobin, index_bits};
 use crate::stream::WordsOut;
 
 /// An output's virtual channels, and where a frame's first word names one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gate {
+    /// More than one needs `is_pipelined`.
     pub vcs: usize,
     pub vc_offset: usize,
     /// Spends a cycle between frames to shorten the path from the choice to a queue's block RAM.
@@ -44,6 +46,7 @@ pub struct Output {
     pub departure: WordsOut,
 
     arbiter: RoundRobin,
+    turns: Vec<Turns>,
     chosen: Reg,
     is_chosen: Wire<Local>,
     /// The choice again, one-hot and a cycle late.
@@ -77,6 +80,7 @@ impl Output {
             allowed: Wire::new(queues),
             eligible: Wire::new(queues),
             vc: Field::new(gate.vc_offset, index_bits(gate.vcs)),
+            turns: optional((gate.vcs > 1).then(|| Turns::new(queues, gate.vcs))),
             arbiter: RoundRobin::new(queues),
             chosen: Reg::new(index_bits(queues)),
             ..Self::default()
@@ -107,6 +111,9 @@ impl Logic for Output {
             }
         }
         self.eligible.next = self.request.val() & self.allowed.val();
+        for only in 0..self.turns.len() {
+            self.eligible.next = self.eligible.val() & !self.turns[only].yields.val();
+        }
         self.in_frame.next = self.eligible.val().get_bit(self.chosen.q.val());
         if self.is_pipelined.val() {
             self.open.next = self.connected.q.val() & self.allowed.val();
@@ -121,6 +128,19 @@ impl Logic for Output {
         self.grant.next = 0.into();
         if self.departure.ready.val() {
             self.grant.next = self.open.val();
+        }
+
+        for only in 0..self.turns.len() {
+            clock!(self, clock, turns[only]);
+            self.turns[only].rst.next = self.rst.val();
+            self.turns[only].request.next = self.request.val();
+            for queue in 0..self.word.len() {
+                self.turns[only].vc[queue].next = self.word[queue].val() >> self.vc.val();
+            }
+            self.turns[only].connected.next = self.connected.q.val();
+            self.turns[only].moves.next = self.departure.valid.val() && self.departure.ready.val();
+            self.turns[only].is_last.next = self.departure.last.val();
+            self.turns[only].moving_vc.next = self.departure.word.val() >> self.vc.val();
         }
 
         self.arbiter.request.next = self.eligible.val();

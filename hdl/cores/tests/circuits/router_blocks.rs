@@ -125,7 +125,7 @@ fn output() {
             Gate {
                 vcs: 3,
                 vc_offset: 2,
-                is_pipelined: false,
+                is_pipelined: true,
             },
         ),
         2000,
