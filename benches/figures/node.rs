@@ -30,7 +30,12 @@ fn rates() -> Result<()> {
     for (figure, settings, peer) in [
         ("8,160-byte frames", "sim.bytes=8160", thesis(99.4)),
         (
-            "the same, mtu 8192",
+            "the same, both ways",
+            "sim.bytes=8160 sim.pattern=bitcomp",
+            thesis(99.4),
+        ),
+        (
+            "one way, mtu 8192",
             "sim.bytes=8160 network.mtu=8192",
             thesis(99.4),
         ),

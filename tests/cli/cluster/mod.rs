@@ -3,5 +3,6 @@
 mod command;
 mod damage;
 mod disturbance;
+mod latency;
 mod rig;
 mod traffic;
