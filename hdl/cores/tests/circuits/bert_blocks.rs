@@ -10,7 +10,7 @@ use linkloom_verilog::Rtl;
 use rand::Rng;
 
 use crate::patterns::STANDARDS;
-use crate::support::{assert_portable, library, sabotaged, verilog};
+use crate::support::{assert_portable, either, library, sabotaged, verilog};
 
 const PATTERNS: [Pattern; 3] = [Pattern::PRBS7, Pattern::PRBS31, Pattern::PRBS20];
 
@@ -86,6 +86,44 @@ fn raw_receiver() {
     })
     .unwrap();
     assert!(locked);
+}
+
+/// One tester of each kind, cabled to itself.
+#[test]
+fn whole_testers_in_loopback() {
+    for carrier in [
+        Carrier::Aurora { bytes: 2, delay: 4 },
+        Carrier::Raw { bytes: 2 },
+    ] {
+        let (mut calls, mut locked) = (0, false);
+        compare(
+            Bert::new(1, &PATTERNS[..2], carrier),
+            1800,
+            |bert, random| {
+                let (cycle, is_new) = (calls / 2, calls % 2 == 0);
+                calls += 1;
+                bert.rst.next = cycle < 4;
+                bert.pattern.next = u8::from(cycle > 1500).into();
+                bert.clear.next = random.random_bool(0.01);
+                bert.snapshot.next = random.random_bool(0.2);
+                bert.ch[0].inject.next = random.random_bool(0.01);
+                locked |= bert.locked.val().all();
+                bert.clock.next = false.into();
+                for phy in &mut bert.phy {
+                    (phy.rx_data.next, phy.rx_k.next) = (phy.tx_data.val(), phy.tx_k.val());
+                }
+                let Some(line) = bert.line.first_mut() else {
+                    return Some(&mut bert.clock);
+                };
+                if is_new {
+                    line.rx_raw.next = line.tx_raw.val();
+                }
+                Some(either([&mut bert.clock, &mut line.rx_clk], cycle))
+            },
+        )
+        .unwrap();
+        assert!(locked, "{carrier:?}");
+    }
 }
 
 #[test]

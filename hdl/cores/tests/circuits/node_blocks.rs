@@ -1,11 +1,13 @@
 //! The node matches rust-hdl's simulator, and its Verilog is portable.
 
+use linkloom_cores::endpoint::Crossing;
 use linkloom_cores::lane::ChannelShape;
 use linkloom_cores::node::{Hop, Node, NodeShape};
+use linkloom_cores::packet::PacketShape;
 use linkloom_sim::lockstep::{compare, scramble};
 use rand::Rng;
 
-use crate::support::{assert_portable, verilog};
+use crate::support::{assert_portable, either, verilog};
 
 /// Every frame for another node leaves by link 0, on a channel that depends on its destination.
 fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize) -> NodeShape {
@@ -99,4 +101,34 @@ fn a_whole_node_in_loopback() {
         delivered > 100 && replays > 0,
         "{delivered} words, {replays} replays"
     );
+}
+
+#[test]
+fn the_crossing_to_a_user_clock() {
+    let packets = PacketShape {
+        bytes: 2,
+        node_bits: 3,
+        vcs: 1,
+        endpoints: 1,
+        mtu: 16,
+        least_sequence_bits: 4,
+    };
+    let (mut sent, mut received, mut resets) = (0, 0, 0);
+    compare(Crossing::new(packets), 3000, |crossing, random| {
+        crossing.rst.next = random.random_bool(0.005);
+        (crossing.s_axis.tvalid.next, crossing.s_axis.tlast.next) = random.random();
+        (crossing.sent_ready.next, crossing.received_valid.next) = random.random();
+        crossing.m_axis.tready.next = random.random();
+        scramble(&mut crossing.s_axis.tdata, random);
+        scramble(&mut crossing.s_axis.tkeep, random);
+        scramble(&mut crossing.s_axis.tdest, random);
+        scramble(&mut crossing.received, random);
+        sent += usize::from(crossing.sent_valid.val());
+        received += usize::from(crossing.m_axis.tvalid.val());
+        resets += usize::from(crossing.user_rst.val());
+        let clocks = [&mut crossing.clock, &mut crossing.user_clk];
+        Some(either(clocks, random.random_range(0..2)))
+    })
+    .unwrap();
+    assert!(sent > 100 && received > 100 && resets > 0);
 }

@@ -4,36 +4,16 @@
 use std::collections::{HashSet, VecDeque};
 
 use linkloom_code8b10b::{Disparity, Symbol, disparity_after};
+use linkloom_cores::lane::{ChannelShape, SoftLanes};
 use linkloom_cores::pcs::{Aligner, Decoder, ElasticBuffer, Encoder, Lock, Pcs};
 use linkloom_cores::primitives::{GrayPointer, Lookup};
 use linkloom_sim::Random;
 use linkloom_sim::lockstep::{compare, scramble};
-use linkloom_verilog::dialect::{About, Block, Clock, In, Signal, Word};
+use linkloom_verilog::dialect::{About, Block, Word};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-use crate::support::{assert_portable, library, verilog};
-
-/// Lowers both clocks, and gives the one whose turn it is.
-fn either(clocks: [&mut Signal<In, Clock>; 2], turn: usize) -> &mut Signal<In, Clock> {
-    let [first, second] = clocks;
-    (first.next, second.next) = (false.into(), false.into());
-    if turn.is_multiple_of(2) {
-        first
-    } else {
-        second
-    }
-}
-
-/// Turns that alternate but for an occasional slip. The stimulus is called twice in each.
-fn turns() -> impl FnMut() -> usize {
-    let mut calls = 0;
-    move || {
-        let cycle = calls / 2;
-        calls += 1;
-        cycle + cycle / if cycle % 2000 < 1000 { 50 } else { 75 }
-    }
-}
+use crate::support::{assert_portable, either, library, turns, verilog};
 
 #[test]
 fn blocks_match_rust_hdl() {
@@ -99,6 +79,39 @@ fn blocks_with_two_clocks_match_rust_hdl() {
         Some(either([&mut pcs.clock, &mut pcs.rx_clk], turn()))
     })
     .unwrap();
+}
+
+#[test]
+fn soft_lanes_in_loopback_match_rust_hdl() {
+    let shape = ChannelShape {
+        bytes: 2,
+        lanes: 2,
+        delay: 4,
+    };
+    let (mut calls, mut commas) = (0, 0);
+    compare(SoftLanes::new(shape), 1200, |soft, random| {
+        let (turn, is_new) = (calls / 2 % 3, calls % 2 == 0);
+        calls += 1;
+        soft.rst.next = random.random_bool(0.002);
+        (soft.lanes.tx_data.next, soft.lanes.tx_k.next) =
+            (Word::new(32, 0x4abc_b5bc_u32), Word::new(4, 0b0101_u8));
+        for (n, phy) in soft.phy.iter_mut().enumerate() {
+            phy.rx_clk.next = false.into();
+            phy.rx_lost.next = random.random_bool(0.001);
+            if is_new && turn == n {
+                phy.rx_raw.next = phy.tx_raw.val();
+            }
+        }
+        commas += usize::from(soft.lanes.rx_data.val() == 0x4abc_b5bc);
+        soft.clock.next = false.into();
+        Some(
+            soft.phy
+                .get_mut(turn)
+                .map_or(&mut soft.clock, |phy| &mut phy.rx_clk),
+        )
+    })
+    .unwrap();
+    assert!(commas > 0);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use linkloom_sim::verilator::{BuildOptions, Library, lint};
 use linkloom_tools::{Tool, run};
-use linkloom_verilog::dialect::Block;
+use linkloom_verilog::dialect::{Block, Clock, In, Signal};
 use linkloom_verilog::{Direction, Options, Rtl, translate};
 
 pub fn verilog(block: &dyn Block) -> Rtl {
@@ -20,6 +20,27 @@ pub fn verilog(block: &dyn Block) -> Rtl {
 
 pub fn library(rtl: &Rtl) -> Library {
     Library::build(rtl, BuildOptions::default()).unwrap()
+}
+
+/// Lowers both clocks, and gives the one whose turn it is.
+pub fn either(clocks: [&mut Signal<In, Clock>; 2], turn: usize) -> &mut Signal<In, Clock> {
+    let [first, second] = clocks;
+    (first.next, second.next) = (false.into(), false.into());
+    if turn.is_multiple_of(2) {
+        first
+    } else {
+        second
+    }
+}
+
+/// Turns that alternate but for an occasional slip. The stimulus is called twice in each.
+pub fn turns() -> impl FnMut() -> usize {
+    let mut calls = 0;
+    move || {
+        let cycle = calls / 2;
+        calls += 1;
+        cycle + cycle / if cycle % 2000 < 1000 { 50 } else { 75 }
+    }
 }
 
 /// `rtl` with a fault put in, to show that a check can fail.
