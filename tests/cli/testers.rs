@@ -133,12 +133,12 @@ fn over_aurora_a_flipped_line_bit_is_a_code_error_and_some_wrong_bits() {
     );
 }
 
-/// An error on the way out restarts a link, which the clean way back shows as a loss of lock.
+/// A burst on the way out restarts a link, which the clean way back shows as a loss of lock.
 #[test]
 fn a_link_restarted_from_the_far_end_is_no_failure() {
     let channels = channels(
         "bert.toml",
-        "sim.boards=2 sim.pattern=window cable.ber=1e-6 sim.seed=1",
+        "sim.boards=2 cable.ber=0 cable.burst_rate=3e-7 cable.burst_bits=400",
     );
     let unprovoked = |channel: &Value| channel["injected"] == 0 && channel["lock_losses"] != 0;
     assert!(channels.iter().any(unprovoked), "{channels:?}");
