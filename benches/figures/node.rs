@@ -93,12 +93,7 @@ fn circuit() -> Result<()> {
         Peer::Least(8133.0, peer),
     );
     row("block RAMs", area.at("/block_rams")?, Peer::None);
-    let (clock, _) = design.run(&["synth", "--family", "ecp5", "--device", "85k"])?;
-    row(
-        "clock, MHz",
-        clock.at("/clock/mhz")?,
-        Peer::Most(60.0, peer),
-    );
+    row("clock, MHz", design.mhz()?, Peer::Most(60.0, peer));
     Ok(())
 }
 

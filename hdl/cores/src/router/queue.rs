@@ -65,6 +65,9 @@ pub struct Queue {
     head_last: DFF<Bit>,
     head_word: Reg,
     head_tag: Reg,
+    /// `head_tag` again, so that the first copy can sit beside its block RAM.
+    waiting_tag: Reg,
+    was_waiting: DFF<Bit>,
     wanted: Reg,
     /// Some bit of `wanted` is set.
     in_frame: DFF<Bit>,
@@ -114,6 +117,7 @@ impl Queue {
             oldest: Wire::new(tag_bits.end()),
             head_word: Reg::new(width),
             head_tag: Reg::new(tag_bits.width()),
+            waiting_tag: Reg::new(tag_bits.width()),
             wanted: Reg::new(shape.outputs.len()),
             upcoming_tag: Wire::new(tag_bits.width()),
             upcoming_request: Wire::new(shape.outputs.len()),
@@ -177,11 +181,15 @@ impl Logic for Queue {
             self.head_tag.d.next = self.oldest.val() >> self.tag_bits.val();
         }
 
+        dff_setup!(self, clock, waiting_tag, was_waiting);
+        self.waiting_tag.d.next = self.head_tag.q.val();
+        self.was_waiting.d.next = self.head_valid.q.val() && !self.in_frame.q.val();
+
         // Block RAM answers too late in a cycle to be decoded. Behind credits, where the gaps between
-        // packets leave time, a waiting frame therefore asks from the head register.
+        // packets leave time, a waiting frame therefore asks from a copy of the head's tag.
         if self.behind_credits.val() && self.head_valid.q.val() && !self.in_frame.q.val() {
-            self.upcoming_valid.next = true;
-            self.upcoming_tag.next = self.head_tag.q.val();
+            self.upcoming_valid.next = self.was_waiting.q.val();
+            self.upcoming_tag.next = self.waiting_tag.q.val();
         } else if self.behind_credits.val() || self.is_empty.val() {
             self.upcoming_valid.next = self.arrival.valid.val() && self.is_empty.val();
             self.upcoming_tag.next = self.arrival.tag.val();
