@@ -57,7 +57,10 @@ fn one_channel() -> Result<()> {
         Peer::Least(27.0, "ProNoC"),
         Peer::Most(0.618, "ProNoC"),
     ];
-    circuit(&reference(), peers)
+    circuit(&reference(), peers)?;
+    let deep: Example = reference().with("router.buffer=512");
+    row("clock with 512-word buffers, MHz", deep.mhz()?, Peer::None);
+    Ok(())
 }
 
 fn two_channels() -> Result<()> {
