@@ -27,7 +27,10 @@ fn aurora_channels() -> Result<()> {
 }
 
 fn raw_channels() -> Result<()> {
-    bert_area(&Example::new("bert8.toml").with("bert.mode=raw"))
+    let design: Example = Example::new("bert8.toml").with("bert.mode=raw");
+    bert_area(&design)?;
+    row("clock, MHz", design.mhz()?, Peer::None);
+    Ok(())
 }
 
 fn bert_area(design: &Example) -> Result<()> {
