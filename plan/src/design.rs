@@ -4,8 +4,9 @@ use std::io;
 
 use crate::bert::{self, BertSettings, BertTest};
 use crate::cable::CableSettings;
+use crate::control::{ControlContext, ControlSettings};
 use crate::expect::word;
-use crate::link::{self, AuroraSettings};
+use crate::link::{self, AuroraSettings, LaneSettings};
 use crate::name::design_name;
 use crate::network::Network;
 use crate::node::{self, NodeSettings};
@@ -27,6 +28,8 @@ pub struct Design {
     /// A plain Verilog identifier, safe in a script or a file name.
     pub name: String,
     pub core: Core,
+    /// Its registers and the ways to them, if it has any.
+    pub control: Option<ControlSettings>,
 }
 
 /// What to build, with the sections that this core reads.
@@ -63,6 +66,16 @@ impl Core {
             Core::Aurora { traffic, .. }
             | Core::Node { traffic, .. }
             | Core::Router { traffic, .. } => Some(traffic),
+            _ => None,
+        }
+    }
+
+    /// The transceivers and cable under its links, if it has links.
+    pub fn lane(&self) -> Option<&LaneSettings> {
+        match self {
+            Core::Aurora { link, .. } => Some(&link.lane),
+            Core::Node { node, .. } => Some(&node.lane),
+            Core::Bert { bert, .. } => Some(&bert.lane),
             _ => None,
         }
     }
@@ -177,6 +190,16 @@ fn read_bert(reader: &mut Reader, _: &OpenFile) -> Core {
     Core::Bert { bert, test }
 }
 
+fn read_control(reader: &mut Reader, core: &Core) -> Option<ControlSettings> {
+    let context: ControlContext = ControlContext {
+        clock_mhz: core.lane()?.clock_mhz(),
+        carries_frames: core.traffic().is_some(),
+        can_test: matches!(core, Core::Node { .. }),
+        ..ControlContext::default()
+    };
+    ControlSettings::read(reader, context)
+}
+
 impl Design {
     /// Validates a design file after applying `overrides`, each of the form `section.key=value`.
     pub fn read(file: &Source, overrides: &[String], open: &OpenFile) -> Result<Self, Problems> {
@@ -192,16 +215,24 @@ impl Design {
         let is_port = |name: &str| kind.is_some_and(|kind| (kind.is_port)(name));
         let name = reader.require("name", "\"my_design\"", design_name(is_port));
         let core = kind.map(|kind| (kind.read)(&mut reader, open));
+        let control = core
+            .as_ref()
+            .and_then(|core| read_control(&mut reader, core));
         if core.is_none() {
             // Any section may be meant, and its mistakes are worth reporting in the same run.
             for (_, kind) in CORES {
-                (kind.read)(&mut reader, open);
+                let core: Core = (kind.read)(&mut reader, open);
+                read_control(&mut reader, &core);
             }
             reader.forgive_what_was_accepted();
         }
 
         reader.finish()?;
         let (name, core) = name.zip(core).expect("a missing key is a problem");
-        Ok(Design { name, core })
+        Ok(Design {
+            name,
+            core,
+            control,
+        })
     }
 }

@@ -6,6 +6,7 @@
 
 mod bert;
 mod cable;
+mod control;
 mod design;
 mod expect;
 mod link;
@@ -25,6 +26,7 @@ mod traffic;
 
 pub use bert::{BertMode, BertSettings, BertTest};
 pub use cable::CableSettings;
+pub use control::{Bus, ControlSettings};
 pub use design::{Core, Design, OpenFile};
 pub use link::{AuroraSettings, LaneSettings, NativeFlow, cable_cycles};
 pub use network::{

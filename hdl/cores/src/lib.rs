@@ -12,6 +12,7 @@
 
 pub mod aurora;
 pub mod bert;
+pub mod control;
 pub mod endpoint;
 pub mod lane;
 pub mod link;

@@ -5,6 +5,7 @@ mod aurora_support;
 mod aurora_wire;
 mod bert_blocks;
 mod bert_raw;
+mod control_blocks;
 mod node_blocks;
 mod patterns;
 mod pcs_blocks;

@@ -11,14 +11,14 @@ use super::{Word, tag};
 /// named after the field that holds it.
 #[derive(Clone, Debug, Default)]
 pub struct About {
-    name: &'static str,
+    name: String,
     summary: String,
 }
 
 impl About {
-    pub fn new(name: &'static str, summary: impl Into<String>) -> Self {
+    pub fn new(name: impl Into<String>, summary: impl Into<String>) -> Self {
         Self {
-            name,
+            name: name.into(),
             summary: summary.into(),
         }
     }

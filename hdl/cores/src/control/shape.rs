@@ -1,0 +1,65 @@
+//! What a core's registers, and the ways to them, are built with.
+
+use linkloom_registers::{Map, link, node, route, routing};
+
+/// A processor's bus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BusKind {
+    Axi4Lite,
+    Plb34,
+    Plb46,
+}
+
+/// In the order of `node::CORE_NAMES`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CoreKind {
+    Node,
+    Aurora,
+    Bert,
+    Htoe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ControlShape {
+    pub core: CoreKind,
+    pub links: usize,
+    /// Of a node's number: none for the other cores.
+    pub node_bits: usize,
+    pub design_hash: u32,
+    pub clock_khz: u32,
+    /// Cycles in each of the UART's bits, if there is one.
+    pub uart_divisor: Option<usize>,
+    pub bus: Option<BusKind>,
+    /// The processor sends and receives frames.
+    pub frames: bool,
+    pub tester: bool,
+    pub traffic: bool,
+    /// The transceivers' pre-emphasis can change while they run.
+    pub tuning: bool,
+    /// The node carries no frames until it is given a number.
+    pub awaits_number: bool,
+}
+
+impl ControlShape {
+    /// Only a node's links carry mail.
+    pub fn mail_links(&self) -> usize {
+        if self.core == CoreKind::Node {
+            self.links
+        } else {
+            0
+        }
+    }
+
+    pub fn map(&self) -> Map {
+        let is_node: bool = self.core == CoreKind::Node;
+        let mut map: Map = vec![
+            node::BLOCK.times(1),
+            link::BLOCK.times(self.links),
+            routing::BLOCK.times(is_node.into()),
+            route::BLOCK.times(usize::from(is_node) << self.node_bits),
+        ];
+        map.retain(|placed| placed.count > 0);
+        map.sort_by_key(|placed| placed.block.base);
+        map
+    }
+}

@@ -1,0 +1,23 @@
+//! Every register, defined once. The circuits, `linkloom ctl`, the C header, the SystemRDL and the
+//! Markdown map all come from here.
+//!
+//! Registers have 32 bits, and addresses count bytes. A block is at the same address in every
+//! design that has it. All that can be written is zero after reset.
+//!
+//! | Addresses | Block |
+//! |---|---|
+//! | `0x0000` | [`node`] |
+//! | `0x0080` to `0x207f` | [`link`], for each link |
+//! | `0x3000` to `0x3fff` | Small blocks of one instance |
+//! | `0x4000` to `0x7fff` | [`route`], for each destination |
+//! | `0x8000` to `0xbfff` | The traffic generator's descriptors |
+//! | `0xc000` to `0xffff` | Remote memory |
+
+#[macro_use]
+mod define;
+pub mod link;
+pub mod node;
+pub mod route;
+pub mod routing;
+
+pub use define::{ADDRESS_BITS, Access, Bits, Block, Map, Placed, Reach, Register, WORD_BYTES};
