@@ -3,13 +3,15 @@
 use anyhow::{Context, Result};
 use linkloom_cores::aurora::{Aurora, AuroraShape, NativeFlowMode};
 use linkloom_cores::bert::{Bert, Carrier};
+use linkloom_cores::control::{BusKind, ControlShape, CoreKind};
 use linkloom_cores::lane::{ChannelShape, SOFT_PCS_CYCLES};
 use linkloom_cores::node::{Hop, Node, NodeShape};
 use linkloom_cores::prbs::{Pattern, Prbs};
+use linkloom_cores::primitives::index_bits;
 use linkloom_cores::router::{Router, RouterShape};
 use linkloom_plan::{
-    AuroraSettings, BertMode, BertSettings, Core, Design, NativeFlow, Network, NodeSettings,
-    RouterSettings, TestPattern,
+    AuroraSettings, BertMode, BertSettings, Bus, ControlSettings, Core, Design, NativeFlow,
+    Network, NodeSettings, RouterSettings, TestPattern,
 };
 use linkloom_verilog::dialect::Block;
 use linkloom_verilog::{Options, Rtl, translate};
@@ -34,6 +36,7 @@ pub fn aurora_shape(link: &AuroraSettings) -> AuroraShape {
         user_flow: link.ufc,
         crc: link.crc,
         soft_pcs: link.soft_pcs,
+        control: None,
     }
 }
 
@@ -62,8 +65,40 @@ pub fn node_shape(settings: &NodeSettings, network: &Network) -> NodeShape {
         user_clock: settings.user_clock,
         hosts: network.hosts,
         design_hash: settings.design_hash(network),
+        control: None,
         routes: (0..network.nodes).map(table).collect(),
     }
+}
+
+/// The design's registers, if it has any.
+pub fn control_shape(design: &Design) -> Option<ControlShape> {
+    let (settings, lane): (&ControlSettings, _) = (design.control.as_ref()?, design.core.lane()?);
+    let (core, links, node_bits) = match &design.core {
+        Core::Node { node, network, .. } => {
+            (CoreKind::Node, node.links, index_bits(network.nodes).max(1))
+        }
+        Core::Bert { bert, .. } => (CoreKind::Bert, bert.channels, 0),
+        _ => (CoreKind::Aurora, 1, 0),
+    };
+    let cycles_a_bit = |baud: u32| (lane.clock_mhz() * 1e6 / f64::from(baud)).round() as usize;
+    Some(ControlShape {
+        core,
+        links,
+        node_bits,
+        design_hash: design.hash(),
+        clock_khz: (lane.clock_mhz() * 1e3).round() as u32,
+        uart_divisor: settings.baud.map(cycles_a_bit),
+        bus: settings.bus.map(|bus| match bus {
+            Bus::Axi => BusKind::Axi4Lite,
+            Bus::Plb34 => BusKind::Plb34,
+            Bus::Plb46 => BusKind::Plb46,
+        }),
+        frames: settings.frames,
+        tester: settings.tester,
+        traffic: settings.traffic,
+        tuning: settings.tuning,
+        awaits_number: settings.awaits_number,
+    })
 }
 
 pub fn router_shape(settings: &RouterSettings) -> RouterShape {
@@ -100,10 +135,20 @@ fn pattern(named: TestPattern) -> Pattern {
 /// The design's Verilog. It depends on nothing but the settings that shape the circuit.
 pub fn build_rtl(design: &Design) -> Result<Rtl> {
     let name = &design.name;
+    let control: Option<ControlShape> = control_shape(design);
     let (circuit, settings): (Box<dyn Block>, String) = match &design.core {
-        Core::Aurora { link, .. } => (Box::new(Aurora::new(aurora_shape(link))), link.to_string()),
+        Core::Aurora { link, .. } => (
+            Box::new(Aurora::new(AuroraShape {
+                control,
+                ..aurora_shape(link)
+            })),
+            link.to_string(),
+        ),
         Core::Node { node, network, .. } => (
-            Box::new(Node::new(&node_shape(node, network))),
+            Box::new(Node::new(&NodeShape {
+                control,
+                ..node_shape(node, network)
+            })),
             format!("{}, {node}", network.topology),
         ),
         Core::Router { router, .. } => (
@@ -112,10 +157,12 @@ pub fn build_rtl(design: &Design) -> Result<Rtl> {
         ),
         Core::Bert { bert, .. } => {
             let patterns: Vec<Pattern> = bert.patterns.iter().copied().map(pattern).collect();
-            (
-                Box::new(Bert::new(bert.channels, &patterns, carrier(bert))),
-                bert.to_string(),
-            )
+            let tester: Bert = Bert::new(bert.channels, &patterns, carrier(bert));
+            let tester: Bert = match control {
+                Some(control) => tester.with_registers(&control, carrier(bert)),
+                None => tester,
+            };
+            (Box::new(tester), bert.to_string())
         }
         Core::Prbs { prbs, .. } => (
             Box::new(Prbs::new(pattern(prbs.pattern), prbs.width)),

@@ -9,7 +9,7 @@ use crate::expect::word;
 use crate::link::{self, AuroraSettings, LaneSettings};
 use crate::name::design_name;
 use crate::network::Network;
-use crate::node::{self, NodeSettings};
+use crate::node::{self, DIGEST, NodeSettings};
 use crate::prbs::{self, ErrorTest, PrbsSettings};
 use crate::problem::{Problems, Source};
 use crate::raw;
@@ -201,6 +201,16 @@ fn read_control(reader: &mut Reader, core: &Core) -> Option<ControlSettings> {
 }
 
 impl Design {
+    /// What a loaded FPGA is known by. Nodes that may share a cluster have the same one.
+    pub fn hash(&self) -> u32 {
+        match &self.core {
+            Core::Node { node, network, .. } => node.design_hash(network),
+            Core::Aurora { link, .. } => DIGEST.checksum(link.to_string().as_bytes()),
+            Core::Bert { bert, .. } => DIGEST.checksum(bert.to_string().as_bytes()),
+            _ => DIGEST.checksum(self.name.as_bytes()),
+        }
+    }
+
     /// Validates a design file after applying `overrides`, each of the form `section.key=value`.
     pub fn read(file: &Source, overrides: &[String], open: &OpenFile) -> Result<Self, Problems> {
         let mut root = raw::parse(file)?;

@@ -11,6 +11,8 @@ use crate::network::{Cable, Hop, MAX_LINKS, MAX_VCS, Network, read_network};
 use crate::raw::Value;
 use crate::reader::Reader;
 
+pub(crate) static DIGEST: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+
 /// What every node of a cluster is built with.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct NodeSettings {
@@ -54,8 +56,7 @@ impl NodeSettings {
     /// A digest of all that the two ends of a cable must agree on. That includes the routes,
     /// since the proof says nothing about a mixture of two sets of tables.
     pub fn design_hash(&self, network: &Network) -> u32 {
-        static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
-        let mut digest: Digest<u32> = CRC.digest();
+        let mut digest: Digest<u32> = DIGEST.digest();
         let mut add = |numbers: &[usize]| {
             for &number in numbers {
                 digest.update(&(number as u16).to_le_bytes());

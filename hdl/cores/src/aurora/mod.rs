@@ -21,6 +21,7 @@ mod user_flow;
 
 use linkloom_verilog::dialect::*;
 
+use crate::control::{Control, Tuning, ViewShape, state_up};
 use crate::lane::{Channel, ChannelShape, RawPort, SoftLanes, SymbolPort};
 use crate::stream::{AxisIn, BeatsOut, Payload};
 pub use checksum::{CrcAppender, CrcChecker};
@@ -51,10 +52,12 @@ pub struct Aurora {
     pub hard_error: Signal<Out, Bit>,
     pub frame_error: Signal<Out, Bit>,
     pub overflow: Wire<Out>,
+    pub tuning: Vec<Tuning>,
     pub phy: SymbolPort,
     /// In place of `phy`, one for each lane.
     pub line: Vec<RawPort>,
 
+    control: Vec<Control>,
     soft: Vec<SoftLanes>,
     channel: Channel,
     appender: Vec<CrcAppender>,
@@ -74,6 +77,7 @@ pub struct Aurora {
     has_crc: Flag,
     is_stream: Flag,
     pauses_at_once: Flag,
+    state_up: Const,
 }
 
 impl Aurora {
@@ -104,6 +108,10 @@ impl Aurora {
             shape.channel.bytes,
             crate::lane::step_legend(),
         );
+        let view: ViewShape = ViewShape {
+            carries_frames: true,
+            ..ViewShape::default()
+        };
         Self {
             about: About::new("aurora", summary),
             s_axis: AxisIn::new(Payload::new(8 * bytes, true), 0),
@@ -121,6 +129,13 @@ impl Aurora {
                 .map(|_| RawPort::new(shape.channel.bytes))
                 .collect(),
             soft: optional(shape.soft_pcs.then(|| SoftLanes::new(shape.channel))),
+            tuning: shape
+                .control
+                .iter()
+                .flat_map(|control| control.tuning_ports())
+                .collect(),
+            control: optional(shape.control.map(|control| Control::new(&control, view, 1))),
+            state_up: state_up(),
             channel,
             appender: optional(shape.crc_kind().map(CrcAppender::new)),
             framer: Framer::new(pairs, streaming, shape.frame_gap()),
@@ -276,6 +291,33 @@ impl Logic for Aurora {
             self.native_flow[only].go.next = self.native_goes.val() && self.channel.tx_ready.val();
             self.native_flow[only].has_pause.next = self.filter[0].has_pause.val();
             self.native_flow[only].pause_code.next = self.filter[0].pause_code.val();
+        }
+
+        for only in 0..self.control.len() {
+            clock!(self, clock, control[only]);
+            self.control[only].rst.next = self.rst.val();
+            self.control[only].slaves.done.next = false;
+            self.control[only].slaves.read_data.next = 0.into();
+            for l in 0..self.tuning.len() {
+                Tuning::link(&mut self.tuning[l], &mut self.control[only].tuning[l]);
+            }
+            self.control[only].link[0].state.next = self.channel.status.val();
+            if self.channel.up.val() {
+                self.control[only].link[0].state.next = self.state_up.val();
+            }
+            self.control[only].link[0].lane_is_up.next = self.channel.up.val();
+            self.control[only].link[0].fault.next = self.channel.phy.fault.val().any();
+            self.control[only].link[0].is_inverted.next = self.channel.phy.rx_invert.val().any();
+            self.control[only].link[0].code_error.next = self.channel.soft_error.val();
+            self.control[only].link[0].word_sent.next =
+                (self.s_axis.tvalid.val() && self.s_axis.tready.val()).into();
+            self.control[only].link[0].word_received.next =
+                (self.m_axis.tvalid.val() && self.m_axis_tready.val().all()).into();
+            self.control[only].counts.frames_sent.next = self.control[only].link[0].word_sent.val()
+                & (self.s_axis.tlast.val() && !self.is_stream.val());
+            self.control[only].counts.frames_received.next =
+                self.control[only].link[0].word_received.val()
+                    & (self.m_axis.tlast.val() && !self.is_stream.val());
         }
     }
 }

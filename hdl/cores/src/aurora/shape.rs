@@ -1,5 +1,6 @@
 //! What an Aurora core is built with, and the sizes that follow.
 
+use crate::control::ControlShape;
 use crate::lane::ChannelShape;
 use crate::primitives::CrcKind;
 
@@ -27,6 +28,7 @@ pub struct AuroraShape {
     pub crc: bool,
     /// The transceivers give raw line bits, so each lane has a `Pcs`.
     pub soft_pcs: bool,
+    pub control: Option<ControlShape>,
 }
 
 impl AuroraShape {
@@ -39,6 +41,7 @@ impl AuroraShape {
             user_flow: false,
             crc: false,
             soft_pcs: false,
+            control: None,
         }
     }
 

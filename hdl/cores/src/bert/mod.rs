@@ -18,6 +18,7 @@ use linkloom_code8b10b::GROUP_BITS;
 use linkloom_verilog::dialect::*;
 
 use crate::aurora::{Aurora, AuroraShape};
+use crate::control::{Control, ControlShape, Tuning, ViewShape, state_up};
 use crate::lane::{ChannelShape, RawPort, SymbolPort};
 use crate::prbs::Pattern;
 use crate::primitives::index_bits;
@@ -47,6 +48,13 @@ impl Carrier {
             Carrier::Raw { bytes } => GROUP_BITS * bytes,
         }
     }
+
+    fn receiver(self) -> ReceiverShape {
+        match self {
+            Carrier::Aurora { bytes, .. } => AuroraReceiver::shape(bytes),
+            Carrier::Raw { .. } => RawReceiver::shape(self.width()),
+        }
+    }
 }
 
 #[derive(LogicBlock, Default)]
@@ -63,9 +71,11 @@ pub struct Bert {
     pub led_ok: Wire<Out>,
     pub led_error: Wire<Out>,
     pub ch: Vec<ChannelPort>,
+    pub tuning: Vec<Tuning>,
     pub phy: Vec<SymbolPort>,
     pub line: Vec<RawPort>,
 
+    control: Vec<Control>,
     channel: Vec<TestChannel>,
     aurora: Vec<Aurora>,
     aurora_receiver: Vec<AuroraReceiver>,
@@ -79,6 +89,8 @@ pub struct Bert {
     has_restarted: Signal<Local, Bit>,
     restarted_bit: Int,
     whole_word: Const,
+    pattern_bits: Field,
+    state_up: Const,
 }
 
 impl Bert {
@@ -105,11 +117,13 @@ impl Bert {
             restart_time: Reg::new(index_bits(RESTART_CYCLES) + 1),
             restarting: Reg::new(channels),
             whole_word: Word::ones(width / 8).into(),
+            pattern_bits: Field::new(0, index_bits(patterns.len())),
+            state_up: state_up(),
             restarted_bit: Int(index_bits(RESTART_CYCLES)),
             ..Self::default()
         };
         for _ in 0..channels {
-            let receiver: ReceiverShape = match carrier {
+            match carrier {
                 Carrier::Aurora { bytes, delay } => {
                     let lane: ChannelShape = ChannelShape {
                         bytes,
@@ -121,19 +135,29 @@ impl Bert {
                     bert.channel_up = Wire::new(channels);
                     bert.aurora_receiver
                         .push(AuroraReceiver::new(patterns, bytes));
-                    AuroraReceiver::shape(bytes)
                 }
                 Carrier::Raw { bytes } => {
                     bert.line.push(RawPort::new(bytes));
                     bert.raw_receiver.push(RawReceiver::new(patterns, width));
-                    RawReceiver::shape(width)
                 }
-            };
-            bert.ch.push(ChannelPort::new(receiver));
+            }
+            bert.ch.push(ChannelPort::new(carrier.receiver()));
             bert.channel
-                .push(TestChannel::new(patterns, width, receiver));
+                .push(TestChannel::new(patterns, width, carrier.receiver()));
         }
         bert
+    }
+
+    pub fn with_registers(self, shape: &ControlShape, carrier: Carrier) -> Self {
+        let view: ViewShape = ViewShape {
+            test_bits: carrier.receiver().bits,
+            ..ViewShape::default()
+        };
+        Self {
+            tuning: shape.tuning_ports(),
+            control: vec![Control::new(shape, view, 0)],
+            ..self
+        }
     }
 }
 
@@ -142,8 +166,12 @@ impl Logic for Bert {
     fn update(&mut self) {
         dff_setup!(self, clock, chosen, restart_time, restarting);
         self.chosen.d.next = self.pattern.val();
+        for only in 0..self.control.len() {
+            self.chosen.d.next =
+                self.pattern.val() | (self.control[only].pattern.val() >> self.pattern_bits.val());
+        }
         self.has_restarted.next = self.restart_time.q.val().get_bit(self.restarted_bit.val());
-        if self.rst.val() || self.chosen.q.val() != self.pattern.val() {
+        if self.rst.val() || self.chosen.q.val() != self.chosen.d.val() {
             self.restart_time.d.next = 0.into();
         } else if !self.has_restarted.val() {
             self.restart_time.d.next = self.restart_time.q.val() + 1;
@@ -210,5 +238,40 @@ impl Logic for Bert {
                 .replace_bit(c, self.channel[c].faulty.val());
         }
         self.led_ok.next = self.locked.val() & !self.led_error.val();
+
+        for only in 0..self.control.len() {
+            clock!(self, clock, control[only]);
+            self.control[only].rst.next = self.rst.val();
+            self.control[only].slaves.done.next = false;
+            self.control[only].slaves.read_data.next = 0.into();
+            for c in 0..self.tuning.len() {
+                Tuning::link(&mut self.tuning[c], &mut self.control[only].tuning[c]);
+            }
+            for c in 0..self.phy.len() {
+                self.control[only].link[c].state.next = self.aurora[c].status.val();
+                self.control[only].link[c].lane_is_up.next = self.aurora[c].channel_up.val();
+                self.control[only].link[c].fault.next = self.phy[c].fault.val().any();
+                self.control[only].link[c].is_inverted.next =
+                    self.aurora[c].phy.rx_invert.val().any();
+                self.control[only].link[c].code_error.next = self.aurora[c].soft_error.val();
+            }
+            // A raw line is up while it is locked, and aligning otherwise.
+            for c in 0..self.line.len() {
+                self.control[only].link[c].state.next = 1.into();
+                self.control[only].link[c].lane_is_up.next = self.locked.val().get_bit(c);
+                self.control[only].link[c].fault.next = false;
+                self.control[only].link[c].is_inverted.next =
+                    self.channel[c].findings.inverted.val();
+                self.control[only].link[c].code_error.next = false;
+            }
+            for c in 0..self.channel.len() {
+                if self.control[only].link[c].lane_is_up.val() {
+                    self.control[only].link[c].state.next = self.state_up.val();
+                }
+                self.control[only].link[c].is_locked.next = self.locked.val().get_bit(c).into();
+                self.control[only].link[c].test_bits.next = self.channel[c].findings.bits.val();
+                self.control[only].link[c].test_errors.next = self.channel[c].findings.errors.val();
+            }
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use linkloom_registers::{Map, link, node, route, routing};
 
+use super::Tuning;
+
 /// A processor's bus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BusKind {
@@ -48,6 +50,11 @@ impl ControlShape {
         } else {
             0
         }
+    }
+
+    pub fn tuning_ports(&self) -> Vec<Tuning> {
+        let count: usize = if self.tuning { self.links } else { 0 };
+        (0..count).map(|_| Tuning::default()).collect()
     }
 
     pub fn map(&self) -> Map {

@@ -69,6 +69,8 @@ pub struct Endpoint {
     pub next_vc: Wire<In>,
     pub sent: WordsOut,
     pub received: WordsIn,
+    pub frame_sent: Signal<Out, Bit>,
+    pub frame_received: Signal<Out, Bit>,
     pub lost: Signal<Out, Bit>,
     /// A bit for a frame that could not be sent, and one for a packet that had no route.
     pub dropped: Wire<Out>,
@@ -184,6 +186,12 @@ impl Logic for Endpoint {
         self.joiner.wipe.next = self.wipe.val();
         self.joiner.wipe_address.next = self.wipe_address.val();
         self.joiner.errand_taken.next = self.emitter.errand_taken.val();
+        self.frame_sent.next = self.cutter.s_axis.tvalid.val()
+            && self.cutter.s_axis.tready.val()
+            && self.cutter.s_axis.tlast.val();
+        self.frame_received.next = self.joiner.m_axis.tvalid.val()
+            && self.joiner.m_axis.tready.val()
+            && self.joiner.m_axis.tlast.val();
         self.lost.next = self.joiner.lost.val();
         self.dropped.next = self
             .dropped

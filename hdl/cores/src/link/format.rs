@@ -10,6 +10,7 @@
 //! | `STATUS` | `Status`. It may interrupt a packet |
 //! | `RESUME` | The position of the next packet. It abandons any open one |
 //! | `DESIGN`, `IDENTITY` | The design's hash, and `Identity`. Sent in turn until the link is up |
+//! | `IDENTITY` with `IS_MAIL` | A symbol of mail. It may come at any time |
 //!
 //! A packet ends at the next `START`, or at the single word `END`. A position counts the words of
 //! good packets, so it is also an address in the replay buffer.
@@ -17,6 +18,7 @@
 use linkloom_code8b10b::Symbol;
 use linkloom_verilog::dialect::*;
 
+use crate::control::ViewShape;
 use crate::lane::{ChannelShape, TICK_SYMBOLS};
 use crate::packet::PacketShape;
 use crate::primitives::{CrcKind, index_bits};
@@ -26,6 +28,8 @@ pub const MESSAGE_BITS: usize = 24;
 /// The same in every build, so that nodes with different numbers of links can greet each other.
 pub const PORT_BITS: usize = 5;
 pub const COUNT_BITS: usize = 3;
+/// No control symbol is left for mail, so it shares the identity's.
+pub const IS_MAIL: Field = Field::new(MESSAGE_BITS - 1, 1);
 
 /// Words by which a sender's or receiver's counts can lag behind the words themselves.
 const PIPELINE_WORDS: usize = 8;
@@ -83,6 +87,8 @@ pub struct Identity {
     pub has_history: Field,
     /// The sender has acted on our identity.
     pub has_heard: Field,
+    /// The sender will not run before its next restart, and is not to be taken for stuck.
+    pub is_held: Field,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,9 +98,25 @@ pub struct LinkShape {
     /// The fewest words in each virtual channel's buffer.
     pub least_buffer: usize,
     pub design_hash: u32,
+    /// It carries mail, can be held, and shows itself to registers.
+    pub is_managed: bool,
+    pub has_tester: bool,
 }
 
 impl LinkShape {
+    pub fn view(self) -> ViewShape {
+        ViewShape {
+            node_bits: self.packet.node_bits,
+            carries_frames: true,
+            test_bits: self.test_bits(),
+        }
+    }
+
+    /// Of a word of the test pattern: none without a tester.
+    pub(super) fn test_bits(self) -> usize {
+        usize::from(self.has_tester) * self.packet.width()
+    }
+
     /// From a word sent to the sender acting on the answer.
     fn answer_cycles(self) -> usize {
         self.channel.round_trip() + STATUS_CYCLES
@@ -167,12 +189,14 @@ impl LinkShape {
             place,
             has_history: place.then(1),
             has_heard: place.then(1).then(1),
+            is_held: place.then(2).then(self.is_managed.into()),
         }
     }
 
-    /// The design's hash, mixed with the sizes that follow from the cable.
+    /// The design's hash, mixed with the sizes that follow from the cable, and with `is_managed`.
     pub(super) fn hash(self) -> Const {
-        let sizes: u32 = (self.packet.header().sequence.width() << 16
+        let sizes: u32 = (usize::from(self.is_managed) << 24
+            | self.packet.header().sequence.width() << 16
             | self.position_bits() << 8
             | self.total_bits()) as u32;
         Const::new(

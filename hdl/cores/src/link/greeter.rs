@@ -6,7 +6,9 @@
 //! the same, or has started to run.
 //!
 //! Ports: `refused` says that the far end is another design, or speaks no protocol that we know.
-//! `distrust` asks for a restart after two whole periods with no good block.
+//! `distrust` asks for a restart after two whole periods with no good block. A link does not
+//! run while `hold`, and each change of that restarts it, so that every greeting begins afresh.
+//! `wipe` forgets, and needs `hold`.
 //! Timing: all outputs but `identity` are registers.
 //! Reset: forgets.
 
@@ -20,6 +22,8 @@ pub struct Greeter {
     pub clock: Signal<In, Clock>,
     pub rst: Signal<In, Bit>,
     pub up: Signal<In, Bit>,
+    pub hold: Wire<In>,
+    pub wipe: Wire<In>,
     pub period_ends: Signal<In, Bit>,
     /// Our node, then our port.
     pub place: Wire<In>,
@@ -30,6 +34,8 @@ pub struct Greeter {
     pub message: Wire<In>,
     pub identity: Wire<Out>,
     pub peer: Wire<Out>,
+    pub has_peer: Wire<Out>,
+    pub peer_is_held: Wire<Out>,
     pub running: Signal<Out, Bit>,
     pub forget: Signal<Out, Bit>,
     pub refused: Signal<Out, Bit>,
@@ -47,6 +53,11 @@ pub struct Greeter {
     /// A one is shifted in for each period that ends with no good block since.
     silence: Reg,
     peer_has_history: Signal<Local, Bit>,
+    was_held: Reg,
+    hold_changed: Reg,
+    is_held: Signal<Local, Bit>,
+    knows_peer: Reg,
+    peer_holds: Reg,
 
     fields: Identity,
     hash: Const,
@@ -55,6 +66,7 @@ pub struct Greeter {
 impl Greeter {
     pub fn new(shape: LinkShape) -> Self {
         let fields: Identity = shape.identity();
+        let managed: usize = shape.is_managed.into();
         Self {
             about: About::new(
                 "greeter",
@@ -66,6 +78,14 @@ impl Greeter {
             peer: Wire::new(fields.place.width()),
             peer_place: Reg::new(fields.place.width()),
             silence: Reg::new(3),
+            hold: Wire::new(managed),
+            wipe: Wire::new(managed),
+            has_peer: Wire::new(managed),
+            peer_is_held: Wire::new(managed),
+            was_held: Reg::new(managed),
+            hold_changed: Reg::new(managed),
+            knows_peer: Reg::new(managed),
+            peer_holds: Reg::new(managed),
             fields,
             hash: shape.hash(),
             ..Self::default()
@@ -89,6 +109,10 @@ impl Logic for Greeter {
             peer_place,
             silence
         );
+        dff_setup!(self, clock, was_held, hold_changed, knows_peer, peer_holds);
+        self.was_held.d.next = self.hold.val();
+        self.hold_changed.d.next = self.hold.val() ^ self.was_held.q.val();
+        self.is_held.next = self.was_held.q.val().any();
         self.is_our_design.d.next = self.message.val() == self.hash.val();
         self.is_same_peer.d.next =
             self.message.val() >> self.fields.place.val() == self.peer_place.q.val();
@@ -99,6 +123,8 @@ impl Logic for Greeter {
         }
         if self.got_identity.val() && self.design_matches.q.val() && !self.is_running.q.val() {
             self.has_heard.d.next = true;
+            self.knows_peer.d.next = true.into();
+            self.peer_holds.d.next = self.message.val() >> self.fields.is_held.val();
             self.peer_place.d.next = self.message.val() >> self.fields.place.val();
             self.is_new.d.next =
                 self.is_new.q.val() || !self.peer_has_history.val() || !self.is_same_peer.q.val();
@@ -120,28 +146,41 @@ impl Logic for Greeter {
             self.is_refused.d.next = true;
         }
         // A greeting between matching designs that gets nowhere counts as silence.
-        if (self.got_block.val() && (self.is_running.q.val() || !self.design_matches.q.val()))
+        if (self.got_block.val()
+            && (self.is_running.q.val()
+                || !self.design_matches.q.val()
+                || self.is_held.val()
+                || self.peer_holds.q.val().any()))
             || !self.up.val()
         {
             self.silence.d.next = 0.into();
         }
         if self.rst.val() || !self.up.val() {
             self.design_matches.d.next = false;
+            self.knows_peer.d.next = 0.into();
+            self.peer_holds.d.next = 0.into();
+        }
+        if self.rst.val() || !self.up.val() || self.is_held.val() || self.wipe.val().any() {
             self.has_heard.d.next = false;
             self.is_running.d.next = false;
         }
-        if self.rst.val() {
+        if self.rst.val() || self.wipe.val().any() {
             self.is_new.d.next = true;
+        }
+        if self.rst.val() {
             self.is_refused.d.next = false;
         }
 
         self.identity.next = self.place.val()
             | (!self.is_new.q.val() << self.fields.has_history.val())
-            | (self.has_heard.q.val() << self.fields.has_heard.val());
+            | (self.has_heard.q.val() << self.fields.has_heard.val())
+            | (self.was_held.q.val() << self.fields.is_held.val());
+        self.has_peer.next = self.knows_peer.q.val();
+        self.peer_is_held.next = self.peer_holds.q.val();
         self.peer.next = self.peer_place.q.val();
         self.running.next = self.is_running.q.val();
         self.forget.next = self.is_new.q.val();
         self.refused.next = self.is_refused.q.val();
-        self.distrust.next = self.silence.q.val().get_bit(2);
+        self.distrust.next = self.silence.q.val().get_bit(2) || self.hold_changed.q.val().any();
     }
 }

@@ -3,10 +3,12 @@
 //! Ports: `packets` go out, and `push`, `word`, `last` and `exit` come in, to one buffer for each
 //! virtual channel, which reports back on `buffer`. Every good packet crosses once and in order;
 //! marked copies may come between. `look` and `header` ask a route table, which answers on
-//! `next_*` a cycle later.
+//! `next_*` a cycle later. While `hold`, or a test, packets wait as for a cable that is out.
 //! Timing: 4 cycles from `phy` to `push`, and 4 from `packets` to `phy`.
-//! Reset: both ends drop what has not been acknowledged. Reset the buffers too.
+//! Reset: both ends drop what has not been acknowledged. Reset the buffers too. A managed link only
+//! restarts its lane and is held, so that mail still crosses; `lane_rst` resets the rest.
 
+mod courier;
 mod format;
 mod greeter;
 mod parser;
@@ -14,13 +16,17 @@ mod receiver;
 mod replay;
 mod reporter;
 mod sender;
+mod tester;
 
+use linkloom_registers::link::STATE_NAMES;
 use linkloom_verilog::dialect::*;
 
-use crate::lane::{Channel, STEP_NAMES, SymbolPort};
+use crate::control::{MailSlot, ViewOut};
+use crate::lane::{Channel, SymbolPort};
 use crate::primitives::index_bits;
 use crate::router::DrainIn;
 use crate::stream::WordsIn;
+pub use courier::Courier;
 pub use format::LinkShape;
 use format::PORT_BITS;
 pub use greeter::Greeter;
@@ -29,18 +35,10 @@ pub use receiver::Receiver;
 pub use replay::Replay;
 pub use reporter::Reporter;
 pub use sender::Sender;
+pub use tester::Tester;
 
 /// The values of a link's `status`, in order.
-pub const STATUS_NAMES: [&str; 8] = [
-    STEP_NAMES[0],
-    STEP_NAMES[1],
-    STEP_NAMES[2],
-    STEP_NAMES[3],
-    STEP_NAMES[4],
-    "greeting",
-    "refused",
-    "up",
-];
+pub const STATUS_NAMES: [&str; 8] = STATE_NAMES;
 
 /// Why a link is down, and who was last at its far end.
 #[derive(LogicInterface, Default)]
@@ -65,6 +63,8 @@ pub struct Link {
     about: About,
     pub clock: Signal<In, Clock>,
     pub rst: Signal<In, Bit>,
+    pub lane_rst: Wire<In>,
+    pub hold: Wire<In>,
     pub node: Wire<In>,
     pub port: Wire<In>,
     pub packets: WordsIn,
@@ -81,6 +81,8 @@ pub struct Link {
     pub up: Signal<Out, Bit>,
     pub replays: Signal<Out, Bit>,
     pub state: LinkState,
+    pub view: Vec<ViewOut>,
+    pub mail: Vec<MailSlot>,
     pub phy: SymbolPort,
 
     channel: Channel,
@@ -90,6 +92,8 @@ pub struct Link {
     greeter: Greeter,
     replay: Replay,
     sender: Sender,
+    courier: Vec<Courier>,
+    tester: Vec<Tester>,
     sends: Wire<Local>,
     node_bits: Field,
     port_bits: Field,
@@ -106,6 +110,12 @@ impl Link {
             ),
             node: Wire::new(node_bits.width()),
             port: Wire::new(PORT_BITS),
+            lane_rst: Wire::new(shape.is_managed.into()),
+            hold: Wire::new(shape.is_managed.into()),
+            view: optional(shape.is_managed.then(|| ViewOut::new(shape.view()))),
+            mail: optional(shape.is_managed.then(MailSlot::default)),
+            courier: optional(shape.is_managed.then(Courier::new)),
+            tester: optional(shape.has_tester.then(|| Tester::new(shape.test_bits()))),
             packets: WordsIn::new(shape.packet.mark().end(), 0),
             blocked: Wire::new(replay.blocked.width()),
             push: Wire::new(shape.packet.vcs),
@@ -118,7 +128,7 @@ impl Link {
             state: LinkState::new(shape),
             phy: SymbolPort::new(shape.channel),
             channel: Channel::new(shape.channel, false),
-            parser: Parser::new(shape.packet.bytes),
+            parser: Parser::new(shape),
             receiver,
             reporter: Reporter::new(shape),
             greeter: Greeter::new(shape),
@@ -225,5 +235,52 @@ impl Logic for Link {
         self.sender.word.next = self.replay.word.val();
         self.sender.last.next = self.replay.last.val();
         self.sender.tx_ready.next = self.channel.tx_ready.val();
+
+        for only in 0..self.courier.len() {
+            self.channel.rst.next = self.lane_rst.val().any();
+            self.greeter.rst.next = self.lane_rst.val().any();
+            self.greeter.wipe.next = self.rst.val().into();
+            self.greeter.hold.next = self.hold.val() | self.rst.val() | self.view[only].test.val();
+
+            clock!(self, clock, courier[only]);
+            MailSlot::link(&mut self.mail[only], &mut self.courier[only].slot);
+            self.courier[only].up.next = self.channel.up.val();
+            self.courier[only].taken.next = self.sender.mail_taken.val().any();
+            self.courier[only].got_mail.next = self.parser.got_mail.val().any();
+            self.courier[only].heard.next = self.parser.message.val();
+            self.reporter.has_mail.next = self.courier[only].has_mail.val().into();
+            self.sender.has_mail.next = self.courier[only].has_mail.val().into();
+            self.sender.mail.next = self.courier[only].message.val();
+
+            self.view[only].state.next = self.state.status.val();
+            self.view[only].lane_is_up.next = self.channel.up.val();
+            self.view[only].fault.next = self.phy.fault.val().any();
+            self.view[only].is_inverted.next = self.channel.phy.rx_invert.val().any();
+            self.view[only].is_held.next = self.greeter.hold.val();
+            self.view[only].peer_is_held.next = self.greeter.peer_is_held.val();
+            self.view[only].has_peer.next = self.greeter.has_peer.val();
+            self.view[only].peer_node.next = self.state.peer_node.val();
+            self.view[only].peer_port.next = self.state.peer_port.val();
+            self.view[only].code_error.next = self.channel.soft_error.val();
+            self.view[only].replays.next = self.replay.replays.val().into();
+            self.view[only].word_sent.next = self.replay.admitted.val();
+            self.view[only].word_received.next = self.receiver.push.val().any().into();
+        }
+        for only in 0..self.tester.len() {
+            clock!(self, clock, tester[only]);
+            self.tester[only].test.next = self.view[0].test.val().any();
+            self.tester[only].up.next = self.channel.up.val();
+            self.tester[only].running.next = self.greeter.running.val();
+            self.tester[only].tick.next = self.channel.tick.val();
+            self.tester[only].has_mail.next = self.courier[0].has_mail.val();
+            self.tester[only].advance.next = self.sender.pattern_taken.val().any();
+            self.tester[only].parsed.next = self.parser.word.val();
+            self.tester[only].was_pattern.next = self.parser.was_pattern.val().any();
+            self.sender.may_test.next = self.tester[only].may_send.val().into();
+            self.sender.pattern.next = self.tester[only].pattern.val();
+            self.view[0].is_locked.next = self.tester[only].locked.val().into();
+            self.view[0].test_bits.next = self.tester[only].bits.val();
+            self.view[0].test_errors.next = self.tester[only].errors.val();
+        }
     }
 }

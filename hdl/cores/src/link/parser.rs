@@ -3,12 +3,13 @@
 //! Ports: `word` and the `is_*` flags describe this cycle's word. `starts_packet` is high beside
 //! the check word of a good `START`. The `got_*` flags are high a cycle after the check word of
 //! other good blocks, with their `message`. `failed` is high a cycle after anything damaged.
+//! `was_pattern` is high a cycle after a word of a test, even if damage gave it a control symbol.
 //! Timing: as above; the flags of the word are combinational.
 //! Reset: while `open` is low, every cycle fails.
 
 use linkloom_verilog::dialect::*;
 
-use super::format::{BLOCK_CRC, Kinds, MESSAGE_BITS};
+use super::format::{BLOCK_CRC, IS_MAIL, Kinds, LinkShape, MESSAGE_BITS};
 use crate::lane::pair::{PAIR_BITS, SymbolFields, side_by_side};
 use crate::primitives::CrcWord;
 
@@ -30,6 +31,8 @@ pub struct Parser {
     pub got_resume: Signal<Out, Bit>,
     pub got_design: Signal<Out, Bit>,
     pub got_identity: Signal<Out, Bit>,
+    pub got_mail: Wire<Out>,
+    pub was_pattern: Wire<Out>,
     pub got_block: Signal<Out, Bit>,
     pub failed: Signal<Out, Bit>,
 
@@ -54,6 +57,7 @@ pub struct Parser {
     was_checked: DFF<Bit>,
     was_right: DFF<Bit>,
     was_malformed: DFF<Bit>,
+    was_idle: Reg,
 
     kind: Kinds,
     at: [SymbolFields; 2],
@@ -61,11 +65,12 @@ pub struct Parser {
     counted: Field,
     after_byte: Field,
     seed: Const,
+    is_mail: Field,
 }
 
 impl Parser {
-    pub fn new(bytes: usize) -> Self {
-        let seed: Word = Word::ones(BLOCK_CRC.bits());
+    pub fn new(shape: LinkShape) -> Self {
+        let (bytes, seed) = (shape.packet.bytes, Word::ones(BLOCK_CRC.bits()));
         Self {
             about: About::new(
                 "parser",
@@ -74,6 +79,10 @@ impl Parser {
             pair: wires(bytes / 2, PAIR_BITS),
             word: Wire::new(8 * bytes),
             message: Wire::new(MESSAGE_BITS),
+            got_mail: Wire::new(shape.is_managed.into()),
+            was_pattern: Wire::new(shape.has_tester.into()),
+            was_idle: Reg::new(shape.has_tester.into()),
+            is_mail: Field::new(IS_MAIL.offset(), shape.is_managed.into()),
             crc: CrcWord::new(BLOCK_CRC, BLOCK_CRC.bits()),
             k: Wire::new(bytes),
             errors: Wire::new(bytes),
@@ -186,8 +195,23 @@ impl Logic for Parser {
         self.got_status.next = self.got_block.val() && self.in_status.q.val();
         self.got_resume.next = self.got_block.val() && self.in_resume.q.val();
         self.got_design.next = self.got_block.val() && self.in_design.q.val();
-        self.got_identity.next = self.got_block.val() && self.in_identity.q.val();
+        self.got_identity.next = self.got_block.val()
+            && self.in_identity.q.val()
+            && !(self.message.val() >> self.is_mail.val()).any();
+        self.got_mail.next = (self.got_block.val()
+            && self.in_identity.q.val()
+            && (self.message.val() >> self.is_mail.val()).any())
+        .into();
         self.message.next =
             self.message_byte.q.val() | (self.message_word.q.val() << self.after_byte.val());
+
+        dff_setup!(self, clock, was_idle);
+        self.was_idle.d.next = self.k.val().all().into();
+        self.was_pattern.next = (!self.was_idle.q.val().any()
+            && !((self.in_design.q.val() || self.in_identity.q.val())
+                && (self.wants_second.q.val()
+                    || self.wants_check.q.val()
+                    || self.was_checked.q.val())))
+        .into();
     }
 }

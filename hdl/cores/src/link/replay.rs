@@ -42,6 +42,8 @@ pub struct Replay {
     pub rewind: Signal<In, Bit>,
     /// The far end has complained, or has been silent for too long.
     pub replays: Signal<Out, Bit>,
+    /// A word came in.
+    pub admitted: Wire<Out>,
 
     is_ready: DFF<Bit>,
     is_blocked: Reg,
@@ -96,6 +98,7 @@ impl Replay {
             message: Wire::new(MESSAGE_BITS),
             word: Wire::new(packet.width()),
             acknowledged: Wire::new(bits),
+            admitted: Wire::new(shape.is_managed.into()),
             is_blocked: Reg::new(vcs),
             in_word: Reg::new(packet.mark().end()),
             vc_held: Reg::new(index_bits(vcs)),
@@ -257,6 +260,7 @@ impl Logic for Replay {
         if self.rst.val() {
             self.in_packet.d.next = false;
         }
+        self.admitted.next = self.in_valid.q.val().into();
         self.must_resume.next = self.resume_due.q.val();
         self.acknowledged.next = self.position.q.val();
         self.replays.next = self.is_replaying.q.val() && self.running.val();

@@ -6,6 +6,7 @@
 //! Ports: `message` is on offer while `is_due`, and `taken` says that it went. A status is due at
 //! each tick while the line is idle, and at the next for a complaint. Other news waits a few ticks,
 //! so that one status carries it all. One goes in each clock compensation period anyway.
+//! `has_mail` makes one due at once, which opens the gap that the mail then takes first.
 //! Timing: `is_due` is a register.
 //! Reset: by `forget`.
 
@@ -26,6 +27,7 @@ pub struct Reporter {
     pub line_is_idle: Signal<In, Bit>,
     pub position: Wire<In>,
     pub complaint: Signal<In, Bit>,
+    pub has_mail: Wire<In>,
     pub has_news: Signal<In, Bit>,
     pub buffer: Vec<DrainIn>,
     pub is_due: Signal<Out, Bit>,
@@ -60,6 +62,7 @@ impl Reporter {
             ),
             position: Wire::new(shape.position_bits()),
             buffer: (0..vcs).map(|_| DrainIn::default()).collect(),
+            has_mail: Wire::new(shape.is_managed.into()),
             message: Wire::new(MESSAGE_BITS),
             limit: (0..vcs)
                 .map(|_| GoodWords::starting_at(shape.first_limit()))
@@ -135,6 +138,7 @@ impl Logic for Reporter {
             self.told_complaint.d.next = self.complaint.val();
         }
         self.due.d.next = (self.due.q.val() && !self.taken.val())
+            || self.has_mail.val().any()
             || (self.tick.val()
                 && (self.line_is_idle.val()
                     || self.complaint.val() != self.told_complaint.q.val()

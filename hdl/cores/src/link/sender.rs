@@ -1,9 +1,10 @@
 //! Chooses each word that a link sends, and puts the check on its blocks.
 //!
-//! Between blocks the order is: greetings until the link runs, `RESUME`, `STATUS`, a packet's
-//! words, `END`.
+//! Between blocks the order is: mail, greetings until the link runs, `RESUME`, `STATUS`, a packet's
+//! words, `END`. Mail only takes a turn that another block has asked for. While `may_test`, words of
+//! `pattern` follow a block.
 //!
-//! Ports: `take`, `rewind` and `status_taken` are high in the cycle in which that offer is used.
+//! Ports: `take`, `rewind` and `*_taken` are high in the cycle in which that offer is used.
 //! Timing: a word is on `pair` from the next cycle, until `tx_ready`.
 //! Reset: while `up` is low.
 
@@ -26,6 +27,12 @@ pub struct Sender {
     pub status_is_due: Signal<In, Bit>,
     pub status: Wire<In>,
     pub status_taken: Signal<Out, Bit>,
+    pub has_mail: Wire<In>,
+    pub mail: Wire<In>,
+    pub mail_taken: Wire<Out>,
+    pub may_test: Wire<In>,
+    pub pattern: Wire<In>,
+    pub pattern_taken: Wire<Out>,
     pub has_word: Signal<In, Bit>,
     /// `has_word` is high now or will be in the next cycle, so a `START` can go ahead of it.
     pub has_word_soon: Signal<In, Bit>,
@@ -50,7 +57,9 @@ pub struct Sender {
     second_is_next: DFF<Bit>,
     header_is_next: DFF<Bit>,
     check_is_next: DFF<Bit>,
+    pattern_is_next: Reg,
     between_blocks: DFF<Bit>,
+    block_is_over: Signal<Local, Bit>,
     second: Reg,
     check: Reg,
     in_packet: DFF<Bit>,
@@ -67,6 +76,7 @@ pub struct Sender {
     message: Wire<Local>,
     other_word: Wire<Local>,
 
+    has_tester: Flag,
     kind: Kinds,
     hash: Const,
     seed: Const,
@@ -79,6 +89,8 @@ pub struct Sender {
 impl Sender {
     pub fn new(shape: LinkShape) -> Self {
         let (bytes, seed) = (shape.packet.bytes, Word::ones(BLOCK_CRC.bits()));
+        let (mails, tests) = (usize::from(shape.is_managed), usize::from(shape.has_tester));
+        let other_bits: usize = shape.test_bits().max(16);
         Self {
             about: About::new(
                 "sender",
@@ -87,18 +99,26 @@ impl Sender {
             identity: Wire::new(MESSAGE_BITS),
             acknowledged: Wire::new(shape.position_bits()),
             status: Wire::new(MESSAGE_BITS),
+            has_mail: Wire::new(mails),
+            mail: Wire::new(mails * MESSAGE_BITS),
+            mail_taken: Wire::new(mails),
+            may_test: Wire::new(tests),
+            pattern: Wire::new(shape.test_bits()),
+            pattern_taken: Wire::new(tests),
+            pattern_is_next: Reg::new(tests),
+            has_tester: Flag::new(shape.has_tester),
             word: Wire::new(8 * bytes),
             pair: wires(bytes / 2, PAIR_BITS),
             crc: CrcWord::new(BLOCK_CRC, BLOCK_CRC.bits()),
             packet_word: Reg::new(8 * bytes),
-            block_word: Reg::new(16),
+            block_word: Reg::new(other_bits),
             out_word: Wire::new(8 * bytes),
-            second: Reg::new(16),
+            second: Reg::new(other_bits),
             check: Reg::starting_at(seed),
             count: Reg::new(COUNT_BITS),
             kind_now: Wire::new(8),
             message: Wire::new(MESSAGE_BITS),
-            other_word: Wire::new(16),
+            other_word: Wire::new(other_bits),
             hash: shape.hash(),
             seed: seed.into(),
             at: [0, 1].map(SymbolFields::at),
@@ -134,6 +154,7 @@ impl Logic for Sender {
         dff_setup!(
             self,
             clock,
+            pattern_is_next,
             between_blocks,
             second,
             check,
@@ -150,7 +171,10 @@ impl Logic for Sender {
         self.interrupts.next = self.must_resume.val() || self.status_is_due.val();
         self.continues.next = self.in_packet.q.val() && !self.took_last.val();
         self.starts.next = self.has_word_soon.val() && !self.continues.val();
-        if !self.running.val() {
+        if self.has_mail.val().any() && self.interrupts.val() {
+            self.kind_now.next = self.kind.identity.val();
+            self.message.next = self.mail.val();
+        } else if !self.running.val() {
             self.kind_now.next = self.kind.identity.val();
             self.message.next = self.identity.val();
             if self.design_is_next.q.val() {
@@ -182,12 +206,23 @@ impl Logic for Sender {
         self.wants_word.next = self.header_is_next.q.val()
             || (self.between_blocks.q.val() && !self.interrupts.val() && self.continues.val());
         self.take.next = self.tx_ready.val() && self.wants_word.val();
-        self.rewind.next =
-            self.tx_ready.val() && self.between_blocks.q.val() && self.must_resume.val();
+        self.rewind.next = self.tx_ready.val()
+            && self.between_blocks.q.val()
+            && self.must_resume.val()
+            && !self.has_mail.val().any();
         self.status_taken.next = self.tx_ready.val()
             && self.between_blocks.q.val()
             && self.status_is_due.val()
-            && !self.must_resume.val();
+            && !self.must_resume.val()
+            && !self.has_mail.val().any();
+        self.mail_taken.next = (self.tx_ready.val()
+            && self.between_blocks.q.val()
+            && self.interrupts.val()
+            && self.has_mail.val().any())
+        .into();
+        self.block_is_over.next = self.check_is_next.q.val() || self.pattern_is_next.q.val().any();
+        self.pattern_taken.next =
+            (self.tx_ready.val() && self.block_is_over.val() && self.may_test.val().any()).into();
         self.is_idle.next = !self.has_word.val() && !self.in_packet.q.val();
 
         if self.tx_ready.val() {
@@ -201,17 +236,22 @@ impl Logic for Sender {
                 || self.starts.val()
                 || self.took_last.val();
             self.second.d.next = self.message.val() >> self.after_byte.val();
+            if self.has_tester.val() && !self.between_blocks.q.val() {
+                self.second.d.next = self.pattern.val();
+            }
+            self.pattern_is_next.d.next =
+                (self.block_is_over.val() && self.may_test.val().any()).into();
             self.second_is_next.d.next = self.between_blocks.q.val() && self.interrupts.val();
             self.header_is_next.d.next =
                 self.between_blocks.q.val() && !self.interrupts.val() && self.starts.val();
             self.check_is_next.d.next = self.second_is_next.q.val() || self.header_is_next.q.val();
-            self.between_blocks.d.next = self.check_is_next.q.val()
+            self.between_blocks.d.next = (self.block_is_over.val() && !self.may_test.val().any())
                 || (self.between_blocks.q.val() && !self.interrupts.val() && !self.starts.val());
             self.check.d.next = self.seed.val();
             if self.second_is_next.q.val() || self.header_is_next.q.val() {
                 self.check.d.next = self.crc.result.val();
             }
-            if self.between_blocks.q.val() {
+            if self.between_blocks.q.val() && !self.has_mail.val().any() {
                 self.design_is_next.d.next = !self.design_is_next.q.val();
             }
             if self.between_blocks.q.val() && !self.interrupts.val() {
@@ -233,6 +273,7 @@ impl Logic for Sender {
             self.second_is_next.d.next = false;
             self.header_is_next.d.next = false;
             self.check_is_next.d.next = false;
+            self.pattern_is_next.d.next = 0.into();
             self.between_blocks.d.next = true;
         }
 

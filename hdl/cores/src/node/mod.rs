@@ -9,11 +9,14 @@
 //! Reset: drops everything inside, clears the counts, and loads the built-in routes unless others
 //! have been written.
 
+mod route_registers;
 mod routes;
 mod shape;
 
 use linkloom_verilog::dialect::*;
 
+use crate::control::bus::AccessOut;
+use crate::control::{Control, MailPort, Splitter, Tuning, ViewOut};
 use crate::endpoint::{Endpoint, FramesOut};
 use crate::lane::SymbolPort;
 use crate::link::{Link, LinkState, STATUS_NAMES};
@@ -21,6 +24,7 @@ use crate::packet::Header;
 use crate::primitives::{Counter, index_bits, value_bits};
 use crate::router::{DrainOut, Gate, QueueShape, Switch};
 use crate::stream::{AxisIn, Payload, WordsOut};
+pub use route_registers::RouteRegisters;
 pub use routes::{RoutePort, Routes};
 pub use shape::{Hop, NodeShape};
 
@@ -66,8 +70,17 @@ pub struct Node {
     pub reroute: Signal<In, Bit>,
     pub route: RoutePort,
     pub wait: Vec<Wait>,
+    pub tuning: Vec<Tuning>,
     pub phy: Vec<SymbolPort>,
 
+    control: Vec<Control>,
+    /// The node's own blocks on the register bus.
+    slaves: Vec<Splitter>,
+    route_registers: Vec<RouteRegisters>,
+    number: Wire<Local>,
+    /// `rst`, or a new number.
+    restarts: Signal<Local, Bit>,
+    reroutes: Signal<Local, Bit>,
     routes: Routes,
     links: Vec<Link>,
     switch: Switch,
@@ -76,6 +89,8 @@ pub struct Node {
     flushing: DFF<Bit>,
     fabric_reset: DFF<Bit>,
     endpoints_idle: Wire<Local>,
+    frames_sent: Wire<Local>,
+    frames_received: Wire<Local>,
     losses: Wire<Local>,
     drops: Wire<Local>,
     lost: Counter,
@@ -85,6 +100,7 @@ pub struct Node {
     routing_bits: Field,
     link_count: Int,
     vcs: Int,
+    spare_lookup: Int,
 }
 
 fn switch(shape: &NodeShape) -> Switch {
@@ -121,6 +137,7 @@ impl Node {
         } = *shape;
         let (packet, output_bits) = (shape.packet(), index_bits(shape.outputs()));
         let frames_in = || AxisIn::new(Payload::new(packet.width(), true), packet.node_bits);
+        let counted_bits: usize = value_bits(endpoints);
         let statuses: Vec<String> = STATUS_NAMES
             .iter()
             .enumerate()
@@ -169,6 +186,19 @@ impl Node {
                 })
                 .collect(),
             phy: (0..links).map(|_| SymbolPort::new(shape.channel)).collect(),
+            tuning: shape
+                .control
+                .iter()
+                .flat_map(|control| control.tuning_ports())
+                .collect(),
+            control: optional(
+                shape
+                    .control
+                    .map(|control| Control::new(&control, shape.link().view(), endpoints)),
+            ),
+            slaves: optional(shape.control.map(|_| Splitter::new(1))),
+            route_registers: optional(shape.control.map(|_| RouteRegisters::new(shape))),
+            number: Wire::new(packet.node_bits),
             routes: Routes::new(shape),
             links: (0..links)
                 .map(|_| Link::new(shape.link(), output_bits))
@@ -178,6 +208,9 @@ impl Node {
                 .map(|_| Endpoint::new(packet, shape.hosts, output_bits, shape.user_clock))
                 .collect(),
             endpoints_idle: Wire::new(endpoints),
+            frames_sent: Wire::new(counted_bits),
+            frames_received: Wire::new(counted_bits),
+            spare_lookup: Int(shape.outputs()),
             losses: Wire::new(value_bits(endpoints)),
             drops: Wire::new(value_bits(2 * endpoints)),
             lost: Counter::new(COUNT_BITS, endpoints),
@@ -204,19 +237,72 @@ impl Logic for Node {
             lost,
             dropped
         );
-        self.routes.rst.next = self.rst.val();
-        self.routes.node.next = self.node_id.val();
+        self.number.next = self.node_id.val();
+        self.restarts.next = self.rst.val();
+        self.reroutes.next = self.reroute.val();
         RoutePort::link(&mut self.route, &mut self.routes.route);
+        for only in 0..self.control.len() {
+            clock!(self, clock, control[only], route_registers[only]);
+            self.control[only].rst.next = self.rst.val();
+            self.control[only].node.strapped.next = self.node_id.val();
+            self.number.next = self.control[only].node.number.val();
+            self.restarts.next =
+                self.rst.val() || self.control[only].node.is_renumbered.val().any();
+            self.control[only].counts.frames_sent.next = self.frames_sent.val();
+            self.control[only].counts.frames_received.next = self.frames_received.val();
+            self.control[only].counts.losses.next = self.losses.val();
+            self.control[only].counts.drops.next = self.drops.val();
+            for l in 0..self.links.len() {
+                self.links[l].lane_rst.next = self.rst.val().into();
+                self.links[l].hold.next = !self.control[only].node.has_number.val();
+                ViewOut::join(&mut self.links[l].view[0], &mut self.control[only].link[l]);
+                MailPort::join(&mut self.control[only].mail[l], &mut self.links[l].mail[0]);
+            }
+            for l in 0..self.tuning.len() {
+                Tuning::link(&mut self.tuning[l], &mut self.control[only].tuning[l]);
+            }
+            AccessOut::join(&mut self.control[only].slaves, &mut self.slaves[only].bus);
+
+            AccessOut::join(
+                &mut self.slaves[only].slave[0],
+                &mut self.route_registers[only].bus,
+            );
+            self.route_registers[only].rst.next = self.rst.val();
+            self.route_registers[only].is_quiet.next = self.control[only].is_quiet.val();
+            self.route_registers[only].is_flushed.next =
+                self.fabric_reset.q.val() && self.endpoints_idle.val().all();
+            self.route_registers[only].is_loaded.next = self.routes.route.ready.val();
+            self.route_registers[only].is_rewritten.next = self.routes.rewritten.val();
+            self.reroutes.next = self.reroute.val() || self.route_registers[only].reroute.val();
+            self.routes.route.restore.next =
+                self.route.restore.val() || self.control[only].node.is_renumbered.val().any();
+            if self.route_registers[only].write.val() {
+                self.routes.route.write.next = true;
+                self.routes.route.dest.next = self.route_registers[only].dest.val();
+                self.routes.route.port.next = self.route_registers[only].port.val();
+                self.routes.route.vc.next = self.route_registers[only].vc.val();
+            }
+            self.routes.lookup[self.spare_lookup.val()].look.next =
+                self.route_registers[only].look.val();
+            self.routes.lookup[self.spare_lookup.val()].header.next =
+                self.route_registers[only].dest.val();
+            self.route_registers[only].found_port.next =
+                self.routes.lookup[self.spare_lookup.val()].output.val();
+            self.route_registers[only].found_vc.next =
+                self.routes.lookup[self.spare_lookup.val()].vc.val();
+        }
+        self.routes.rst.next = self.restarts.val();
+        self.routes.node.next = self.number.val();
         self.flushing.d.next =
-            self.reroute.val() || (self.flushing.q.val() && !self.endpoints_idle.val().all());
+            self.reroutes.val() || (self.flushing.q.val() && !self.endpoints_idle.val().all());
         self.fabric_reset.d.next =
-            self.rst.val() || self.routes.loading.val() || self.flushing.d.val();
+            self.restarts.val() || self.routes.loading.val() || self.flushing.d.val();
         self.switch.rst.next = self.fabric_reset.q.val();
 
         for l in 0..self.links.len() {
             clock!(self, clock, links[l]);
             self.links[l].rst.next = self.fabric_reset.q.val();
-            self.links[l].node.next = self.node_id.val();
+            self.links[l].node.next = self.number.val();
             self.links[l].port.next = l.into();
             SymbolPort::link(&mut self.phy[l], &mut self.links[l].phy);
             LinkState::link(&mut self.link[l], &mut self.links[l].state);
@@ -252,6 +338,8 @@ impl Logic for Node {
             AxisIn::link(&mut self.s[e].axis, &mut self.endpoints[e].s_axis);
             FramesOut::link(&mut self.m[e].axis, &mut self.endpoints[e].m_axis);
         }
+        self.frames_sent.next = 0.into();
+        self.frames_received.next = 0.into();
         self.losses.next = 0.into();
         self.drops.next = 0.into();
         for e in 0..self.endpoints.len() {
@@ -263,8 +351,8 @@ impl Logic for Node {
                     .val()
                     .replace_bit(e, self.endpoints[e].user_rst.val().any());
             }
-            self.endpoints[e].rst.next = self.rst.val() || self.routes.loading.val();
-            self.endpoints[e].node.next = self.node_id.val();
+            self.endpoints[e].rst.next = self.restarts.val() || self.routes.loading.val();
+            self.endpoints[e].node.next = self.number.val();
             self.endpoints[e].number.next = e.into();
             self.endpoints[e].wipe.next = self.routes.wipe.val();
             self.endpoints[e].wipe_address.next = self.routes.wipe_address.val();
@@ -288,6 +376,9 @@ impl Logic for Node {
                 &mut self.switch.departure[self.link_count.val() + e],
                 &mut self.endpoints[e].received,
             );
+            self.frames_sent.next = self.frames_sent.val() + self.endpoints[e].frame_sent.val();
+            self.frames_received.next =
+                self.frames_received.val() + self.endpoints[e].frame_received.val();
             self.losses.next = self.losses.val() + self.endpoints[e].lost.val();
             self.drops.next = self.drops.val()
                 + self.endpoints[e].dropped.val().get_bit(0)

@@ -54,6 +54,7 @@ pub struct Routes {
     pub node: Wire<In>,
     pub route: RoutePort,
     pub lookup: Vec<Lookup>,
+    pub rewritten: Signal<Out, Bit>,
     pub loading: Signal<Out, Bit>,
     pub wipe: Signal<Out, Bit>,
     pub wipe_address: Wire<Out>,
@@ -97,8 +98,10 @@ fn runs(hops: &[Option<Hop>], numbers: usize) -> Vec<(usize, Option<Hop>)> {
 
 impl Routes {
     pub fn new(shape: &NodeShape) -> Self {
-        let (header, inputs) = (shape.packet().header(), shape.outputs());
-        let (node_bits, output_bits) = (header.destination.width(), index_bits(inputs));
+        let header: Header = shape.packet().header();
+        // The registers read a table of their own.
+        let inputs: usize = shape.outputs() + usize::from(shape.control.is_some());
+        let (node_bits, output_bits) = (header.destination.width(), index_bits(shape.outputs()));
         let port: Field = Field::new(0, shape.route_port_bits());
         let vc: Field = port.then(header.vc.width());
         let run_end: Field = vc.then(node_bits);
@@ -222,6 +225,7 @@ impl Logic for Routes {
             self.is_rewritten.d.next = false;
         }
         self.route.ready.next = !self.is_loading.q.val();
+        self.rewritten.next = self.is_rewritten.q.val();
         self.loading.next = self.was_loading.q.val();
         self.wipe.next = self.wipes.q.val();
         self.wipe_address.next = self.write_address.q.val();

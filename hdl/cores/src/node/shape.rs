@@ -1,5 +1,6 @@
 //! What a node is built with, and the sizes that follow.
 
+use crate::control::ControlShape;
 use crate::lane::ChannelShape;
 use crate::link::LinkShape;
 use crate::packet::{MOST_SEQUENCE_BITS, PacketShape};
@@ -31,6 +32,7 @@ pub struct NodeShape {
     /// Nodes below this number send and receive; the others only switch.
     pub hosts: usize,
     pub design_hash: u32,
+    pub control: Option<ControlShape>,
     /// By node, then by destination. With no hop, or no entry, a packet stays at that node.
     pub routes: Vec<Vec<Option<Hop>>>,
 }
@@ -67,6 +69,8 @@ impl NodeShape {
             packet,
             least_buffer: self.least_buffer,
             design_hash: self.design_hash,
+            is_managed: self.control.is_some(),
+            has_tester: self.control.is_some_and(|control| control.tester),
         }
     }
 

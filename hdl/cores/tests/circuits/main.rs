@@ -6,6 +6,7 @@ mod aurora_wire;
 mod bert_blocks;
 mod bert_raw;
 mod control_blocks;
+mod managed_link;
 mod node_blocks;
 mod patterns;
 mod pcs_blocks;

@@ -35,6 +35,7 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
         user_clock: false,
         hosts: nodes,
         design_hash: 1,
+        control: None,
         routes: (0..nodes).map(row).collect(),
     }
 }

@@ -1,0 +1,142 @@
+//! All that the cores' registers have in common: the ways in, the node and link blocks, and the
+//! counters.
+//!
+//! Ports: `link` shows each link, and `counts` has amounts to add in this cycle. `slaves` is the
+//! register bus, for the core's own blocks. A write that restarts links should take effect only
+//! while `is_quiet`, so that its reply gets away first.
+//! Timing: as `Hub` and the blocks.
+//! Reset: clears the counters, and every register that is not `Kept`.
+
+use linkloom_registers::node;
+use linkloom_verilog::dialect::*;
+
+use super::bus::AccessOut;
+use super::counters::counter;
+use super::tallies::{Rate, Rates};
+use super::{
+    ControlShape, Counters, Hub, LinkRegisters, MailPort, NodeRegisters, Numbering, Splitter,
+    Tuning, ViewIn, ViewShape,
+};
+
+/// Amounts to count in this cycle.
+#[derive(LogicInterface, Default)]
+pub struct NodeCounts {
+    pub frames_sent: Wire<In>,
+    pub frames_received: Wire<In>,
+    pub losses: Wire<In>,
+    pub drops: Wire<In>,
+}
+
+#[derive(LogicBlock, Default)]
+pub struct Control {
+    about: About,
+    pub clock: Signal<In, Clock>,
+    pub rst: Signal<In, Bit>,
+    pub node: Numbering,
+    pub counts: NodeCounts,
+    pub link: Vec<ViewIn>,
+    pub mail: Vec<MailPort>,
+    pub tuning: Vec<Tuning>,
+    pub pattern: Wire<Out>,
+    pub slaves: AccessOut,
+    pub is_quiet: Signal<Out, Bit>,
+
+    was_reset: DFF<Bit>,
+    hub: Hub,
+    splitter: Splitter,
+    identity: NodeRegisters,
+    links: LinkRegisters,
+    counters: Counters,
+
+    frames_sent: Int,
+    frames_received: Int,
+    losses: Int,
+    drops: Int,
+    bad_mail: Int,
+}
+
+impl Control {
+    /// `streams` is the number of the core's pairs of AXI4-Stream ports.
+    pub fn new(shape: &ControlShape, view: ViewShape, streams: usize) -> Self {
+        let routed: usize = streams * shape.node_bits.min(1);
+        let rates: Rates = [streams, streams, routed, 2 * routed, 1, 0, 0, 0].map(Rate::each_cycle);
+        let step = |register| Wire::new(rates[counter(register).0].step_bits());
+        Self {
+            about: About::new("control", "The registers, and the ways to them."),
+            node: Numbering::new(shape.node_bits),
+            counts: NodeCounts {
+                frames_sent: step(node::FRAMES_SENT),
+                frames_received: step(node::FRAMES_RECEIVED),
+                losses: step(node::LOSSES),
+                drops: step(node::DROPS),
+            },
+            link: (0..shape.links).map(|_| ViewIn::new(view)).collect(),
+            mail: (0..shape.mail_links())
+                .map(|_| MailPort::default())
+                .collect(),
+            tuning: shape.tuning_ports(),
+            pattern: Wire::new(node::PATTERN.width),
+            hub: Hub::new(shape.bus.is_some()),
+            splitter: Splitter::new(4),
+            identity: NodeRegisters::new(shape),
+            links: LinkRegisters::new(shape, view),
+            counters: Counters::new(&rates, &view.rates(), shape.links, shape.bus.is_some()),
+            frames_sent: counter(node::FRAMES_SENT),
+            frames_received: counter(node::FRAMES_RECEIVED),
+            losses: counter(node::LOSSES),
+            drops: counter(node::DROPS),
+            bad_mail: counter(node::BAD_MAIL),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Control {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, was_reset, hub, identity, links, counters);
+        self.was_reset.d.next = self.rst.val();
+        self.hub.rst.next = self.was_reset.q.val();
+        for m in 0..self.hub.master.len() {
+            self.hub.master[m].request.next = false;
+            self.hub.master[m].write.next = false;
+            self.hub.master[m].address.next = 0.into();
+            self.hub.master[m].write_data.next = 0.into();
+        }
+        for l in 0..self.mail.len() {
+            self.mail[l].offer.next = false;
+            self.mail[l].sent.next = 0.into();
+        }
+        self.is_quiet.next = true;
+        self.counters.step[0][self.bad_mail.val()].next = 0.into();
+
+        AccessOut::join(&mut self.hub.slaves, &mut self.splitter.bus);
+        AccessOut::join(&mut self.splitter.slave[0], &mut self.identity.bus);
+        AccessOut::join(&mut self.splitter.slave[1], &mut self.links.bus);
+        AccessOut::join(&mut self.splitter.slave[2], &mut self.counters.bus);
+        AccessOut::link(&mut self.slaves, &mut self.splitter.slave[3]);
+
+        self.identity.rst.next = self.was_reset.q.val();
+        self.identity.is_quiet.next = self.is_quiet.val();
+        Numbering::link(&mut self.node, &mut self.identity.node);
+        self.pattern.next = self.identity.pattern.val();
+
+        self.counters.rst.next = self.rst.val();
+        self.counters.step[0][self.frames_sent.val()].next = self.counts.frames_sent.val();
+        self.counters.step[0][self.frames_received.val()].next = self.counts.frames_received.val();
+        self.counters.step[0][self.losses.val()].next = self.counts.losses.val();
+        self.counters.step[0][self.drops.val()].next = self.counts.drops.val();
+
+        self.links.rst.next = self.was_reset.q.val();
+        self.links.is_quiet.next = self.is_quiet.val();
+        for l in 0..self.link.len() {
+            ViewIn::link(&mut self.link[l], &mut self.links.link[l]);
+            for c in 0..self.links.step[0].len() {
+                self.counters.step[l + 1][c].next = self.links.step[l][c].val();
+            }
+        }
+        for l in 0..self.tuning.len() {
+            Tuning::link(&mut self.tuning[l], &mut self.links.tuning[l]);
+        }
+    }
+}
