@@ -71,9 +71,9 @@ impl Logic for Tester {
         if self.tick.val() {
             self.ticks.d.next = self.ticks.q.val() + 1;
         }
-        self.sends.d.next = !self.is_off.q.val()
-            && !self.has_mail.val()
-            && !(self.tick.val() && self.ticks.q.val().all());
+        self.sends.d.next = !(self.is_off.q.val()
+            || self.has_mail.val()
+            || (self.tick.val() && self.ticks.q.val().all()));
         self.may_send.next = self.sends.q.val();
         self.generator.rst.next = self.is_off.q.val();
         self.generator.pattern.next = 0.into();
