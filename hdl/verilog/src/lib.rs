@@ -10,8 +10,12 @@
 //! | Unroll and run `update` on symbols | `lower` | One expression for each signal |
 //! | Look for loops | `paths` | Which inputs reach which outputs in one cycle |
 //! | Print | `emit` | One file for each module |
+//!
+//! [`assembly`] wires such blocks to black boxes, and `clocks` lists the result's clock crossings.
 
+pub mod assembly;
 mod blueprint;
+mod clocks;
 pub mod dialect;
 mod emit;
 mod error;
@@ -23,6 +27,7 @@ mod scan;
 
 use rust_hdl::prelude::Block;
 
+pub use clocks::{Clocking, Crossing};
 pub use error::{Fault, TranslateError};
 
 /// What to call the generated modules.
@@ -42,7 +47,7 @@ pub enum Direction {
 }
 
 /// A port of the top module.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Port {
     pub name: String,
     pub direction: Direction,
@@ -66,7 +71,9 @@ pub struct Rtl {
 
 /// Translates `top` and all the blocks inside it.
 pub fn translate(top: &dyn Block, options: &Options) -> Result<Rtl, TranslateError> {
-    emit::design(&scan::modules(top, options.name)?, options)
+    let mut scan: scan::Scan = scan::Scan::default();
+    let top: usize = scan.add_top(top, options.name)?;
+    emit::design(&scan.modules, top, options)
 }
 
 /// The ports of `top` under their Verilog names, with the values that rust-hdl's simulator has

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 
 use crate::Direction;
+use crate::assembly::BlackBox;
 use crate::blueprint::Type;
 use crate::graph::{Expr, Graph};
 
@@ -61,6 +62,8 @@ pub struct Child {
 #[derive(Debug, Default)]
 pub struct Module {
     pub name: String,
+    /// Its name in the Verilog, if that is not `<design>__<name>`.
+    pub exact_name: Option<String>,
     pub summary: String,
     pub graph: Graph,
     /// The ports come first.
@@ -72,6 +75,12 @@ pub struct Module {
     pub children: Vec<Child>,
     /// The body of a primitive that is written in Verilog.
     pub verbatim: Option<String>,
+    /// Set if the module is defined elsewhere, and gets no file.
+    pub black_box: Option<BlackBox>,
+    /// For a primitive or a black box, each port that ends in a register, and that one's clock.
+    pub port_clocks: Vec<(NetId, NetId)>,
+    /// Named constants that an instance can override.
+    pub parameters: Vec<Expr>,
     /// For each port, the inputs that reach it without passing a register.
     pub reached_by: Vec<FixedBitSet>,
 }
@@ -79,5 +88,11 @@ pub struct Module {
 impl Module {
     pub fn ports(&self) -> &[Net] {
         &self.nets[..self.port_count]
+    }
+
+    /// Does nothing if either port is absent.
+    pub fn set_port_clock(&mut self, port: &str, clock: &str) {
+        let find = |path: &str| self.ports().iter().position(|net| net.path == path);
+        self.port_clocks.extend(find(port).zip(find(clock)));
     }
 }

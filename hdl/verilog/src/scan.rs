@@ -8,20 +8,6 @@ use crate::dialect::{MAX_WIDTH, UNSET, Word, tag};
 use crate::module::Module;
 use crate::{Direction, Fault, Port, TranslateError, lower};
 
-/// The modules of a design: each after those that it instantiates, so the top is last.
-pub fn modules(top: &dyn Block, name: &str) -> Result<Vec<Module>, TranslateError> {
-    let mut scan: Scan = Scan::default();
-    top.accept(name, &mut scan);
-    match scan.error {
-        Some(error) => Err(error),
-        None if scan.modules.is_empty() => Err(TranslateError {
-            block: name.to_owned(),
-            fault: Fault::inexact(name, "the top must be a struct that derives LogicBlock"),
-        }),
-        None => Ok(scan.modules),
-    }
-}
-
 /// The interfaces that enclose the atom being visited.
 #[derive(Default)]
 struct Namespaces(Vec<String>);
@@ -46,14 +32,37 @@ struct Scope {
 }
 
 #[derive(Default)]
-struct Scan {
+pub struct Scan {
     scopes: Vec<Scope>,
-    modules: Vec<Module>,
+    /// Each comes after those that it instantiates.
+    pub modules: Vec<Module>,
+    /// The module of the outermost block that was last visited.
+    outermost: Option<usize>,
     known: FxHashMap<Blueprint, usize>,
     error: Option<TranslateError>,
 }
 
 impl Scan {
+    /// Adds the modules of `block` that are not yet known, and returns the index of its own.
+    pub fn add(&mut self, block: &dyn Block, name: &str) -> Result<usize, TranslateError> {
+        block.accept(name, self);
+        match (self.error.take(), self.outermost.take()) {
+            (Some(error), _) => Err(error),
+            (None, Some(module)) => Ok(module),
+            (None, None) => Err(TranslateError {
+                block: name.to_owned(),
+                fault: Fault::inexact(name, "the top must be a struct that derives LogicBlock"),
+            }),
+        }
+    }
+
+    /// The same for the block whose module is called `name`.
+    pub fn add_top(&mut self, block: &dyn Block, name: &str) -> Result<usize, TranslateError> {
+        let top: usize = self.add(block, name)?;
+        self.modules[top].exact_name = Some(name.to_owned());
+        Ok(top)
+    }
+
     fn fail(&mut self, fault: Fault) {
         let path: Vec<String> = self
             .scopes
@@ -154,6 +163,8 @@ impl Probe for Scan {
                 .blueprint
                 .children
                 .extend(module.map(|index| (scope.path, index)));
+        } else {
+            self.outermost = module;
         }
     }
 }

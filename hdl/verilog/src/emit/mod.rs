@@ -8,6 +8,7 @@ mod sections;
 mod statement;
 mod usage;
 
+use crate::assembly::BlackBox;
 use crate::blueprint::{rust_name, verilog_name};
 use crate::module::{Module, Net, Role};
 use crate::{Fault, Options, Port, Rtl, SourceFile, TranslateError};
@@ -17,13 +18,21 @@ use names::Names;
 struct Interface {
     name: String,
     port_names: Vec<String>,
+    black_box: Option<BlackBox>,
 }
 
-pub fn design(modules: &[Module], options: &Options) -> Result<Rtl, TranslateError> {
-    let top: &Module = modules.last().expect("a design has a top module");
+pub fn design(modules: &[Module], top: usize, options: &Options) -> Result<Rtl, TranslateError> {
     let mut interfaces: Vec<Interface> = Vec::new();
     let mut files: Vec<SourceFile> = Vec::new();
     for (module, name) in modules.iter().zip(module_names(modules, options.name)) {
+        if module.black_box.is_some() {
+            interfaces.push(Interface {
+                name,
+                port_names: module.nets.iter().map(|net| net.path.clone()).collect(),
+                black_box: module.black_box.clone(),
+            });
+            continue;
+        }
         // Verilator reports a signal with the top module's name as hiding it.
         let mut names: Names = Names::avoiding(options.name);
         let port_names: Vec<String> = module
@@ -31,7 +40,7 @@ pub fn design(modules: &[Module], options: &Options) -> Result<Rtl, TranslateErr
             .iter()
             .map(|port| names.claim(&verilog_name(&port.path)))
             .collect();
-        let interface: Interface = Interface { name, port_names };
+        let interface: Interface = Interface { name, port_names, black_box: None };
         let text: String = sections::module(module, &interface, &interfaces, names, options.origin);
         files.push(SourceFile {
             name: format!("{}.v", interface.name),
@@ -39,8 +48,8 @@ pub fn design(modules: &[Module], options: &Options) -> Result<Rtl, TranslateErr
         });
         interfaces.push(interface);
     }
-    let given_names: &[String] = &interfaces[modules.len() - 1].port_names;
-    let present = top
+    let given_names: &[String] = &interfaces[top].port_names;
+    let present = modules[top]
         .ports()
         .iter()
         .zip(given_names)
@@ -52,7 +61,7 @@ pub fn design(modules: &[Module], options: &Options) -> Result<Rtl, TranslateErr
         fault,
     })?;
     Ok(Rtl {
-        top: options.name.to_owned(),
+        top: interfaces[top].name.clone(),
         ports,
         files,
     })
@@ -78,8 +87,9 @@ fn top_port(port: &Net, name: &str) -> Result<Port, Fault> {
 /// refuses modules whose names differ only in case.
 fn module_names(modules: &[Module], design: &str) -> Vec<String> {
     let mut names: Names = Names::default();
-    let inner = modules[..modules.len() - 1].iter();
-    let inner =
-        inner.map(|module| names.claim(&format!("{design}__{}", module.name.to_lowercase())));
-    inner.chain([design.to_owned()]).collect()
+    let name = |module: &Module| match &module.exact_name {
+        Some(name) => name.clone(),
+        None => names.claim(&format!("{design}__{}", module.name.to_lowercase())),
+    };
+    modules.iter().map(name).collect()
 }

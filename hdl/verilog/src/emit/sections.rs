@@ -35,9 +35,10 @@ pub fn module(
         .map(indent)
         .collect();
     format!(
-        "{}\n`timescale 1ns / 1ps\n`default_nettype none\n\nmodule {} (\n{}\n);\n\n{}\n\nendmodule\n\n`default_nettype wire\n",
+        "{}\n`timescale 1ns / 1ps\n`default_nettype none\n\nmodule {} {}(\n{}\n);\n\n{}\n\nendmodule\n\n`default_nettype wire\n",
         layout::header(&module.summary, origin),
         interface.name,
+        printer.overridable_list(),
         indent(&printer.port_list().join(",\n")),
         paragraphs.join("\n\n"),
     )
@@ -45,6 +46,27 @@ pub fn module(
 
 fn terminated(lines: Vec<String>) -> String {
     lines.into_iter().map(|line| line + ";\n").collect()
+}
+
+/// All that stands before an instance's name.
+fn instance_head(interface: &Interface) -> String {
+    let Some(black_box) = &interface.black_box else {
+        return interface.name.clone();
+    };
+    let mut text: String = String::new();
+    for (name, value) in &black_box.attributes {
+        text += &format!("(* {name} = {value} *)\n");
+    }
+    text += &interface.name;
+    let mut parameters: Vec<&(String, String)> = black_box.parameters.iter().collect();
+    parameters.sort();
+    if let Some(column) = parameters.iter().map(|(name, _)| name.len()).max() {
+        let lines: Vec<String> = (parameters.iter())
+            .map(|(name, value)| format!(".{name:column$} ({value})"))
+            .collect();
+        text += &format!(" #(\n{}\n)", indent(&lines.join(",\n")));
+    }
+    text
 }
 
 impl Printer<'_> {
@@ -114,7 +136,7 @@ impl Printer<'_> {
         let (registers, instances) = (self.registers(), self.instances(known));
         let unused: String = self.unused_bits();
         vec![
-            self.parameter_list(),
+            terminated(self.constants("localparam", false)),
             self.declaration_list(),
             std::mem::take(&mut self.logic),
             registers,
@@ -197,7 +219,7 @@ impl Printer<'_> {
                 .collect();
             text += &format!(
                 "{} {instance} (\n{}\n);\n\n",
-                interface.name,
+                instance_head(interface),
                 indent(&connections.join(",\n"))
             );
         }
@@ -217,20 +239,24 @@ impl Printer<'_> {
         )
     }
 
-    fn parameter_list(&self) -> String {
-        let parameters = self.parameters.iter().map(|(&expr, name)| {
-            let value: Word = self
-                .module
-                .graph
-                .as_constant(expr)
-                .expect("a parameter is constant");
-            format!(
-                "localparam [{}:0] {name} = {}",
-                value.width() - 1,
-                layout::number(value)
-            )
+    /// The `parameter`s or the `localparam`s.
+    fn constants(&self, keyword: &str, is_overridable: bool) -> Vec<String> {
+        let chosen = (self.parameters.iter())
+            .filter(|(expr, _)| self.module.parameters.contains(expr) == is_overridable);
+        let lines = chosen.map(|(&expr, name)| {
+            let value: Word =
+                (self.module.graph.as_constant(expr)).expect("a parameter is constant");
+            let top_bit: usize = value.width() - 1;
+            format!("{keyword} [{top_bit}:0] {name} = {}", layout::number(value))
         });
-        terminated(parameters.collect())
+        lines.collect()
+    }
+
+    fn overridable_list(&self) -> String {
+        match &self.constants("parameter", true)[..] {
+            [] => String::new(),
+            lines => format!("#(\n{}\n) ", indent(&lines.join(",\n"))),
+        }
     }
 
     fn declaration_list(&self) -> String {

@@ -29,6 +29,11 @@ pub fn module(
         Verilog::Wrapper(wrapper) if wrapper.cores.is_empty() && blueprint.children.is_empty() => {
             let mut module: Module = scope.module;
             module.verbatim = Some(wrapper.code.clone());
+            for info in timing {
+                for port in info.inputs.iter().chain(&info.outputs) {
+                    module.set_port_clock(port, &info.clock);
+                }
+            }
             module.reached_by = paths::through_primitive(&module, timing);
             return Ok(module);
         }

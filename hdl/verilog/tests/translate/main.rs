@@ -5,6 +5,7 @@
     clippy::vec_init_then_push
 )]
 
+mod assembly;
 mod faults;
 mod meaning;
 mod text;
