@@ -132,8 +132,8 @@ fn pattern(named: TestPattern) -> Pattern {
     }
 }
 
-/// The design's Verilog. It depends on nothing but the settings that shape the circuit.
-pub fn build_rtl(design: &Design) -> Result<Rtl> {
+/// The design's core, and the words by which each file's header says where it came from.
+pub fn build_core(design: &Design) -> (Box<dyn Block>, String) {
     let name = &design.name;
     let control: Option<ControlShape> = control_shape(design);
     let (circuit, settings): (Box<dyn Block>, String) = match &design.core {
@@ -169,7 +169,14 @@ pub fn build_rtl(design: &Design) -> Result<Rtl> {
             prbs.to_string(),
         ),
     };
-    let origin = &format!("the design \"{name}\" ({}: {settings})", design.core.name());
+    let origin = format!("the design \"{name}\" ({}: {settings})", design.core.name());
+    (circuit, origin)
+}
+
+/// The design's Verilog. It depends on nothing but the settings that shape the circuit.
+pub fn build_rtl(design: &Design) -> Result<Rtl> {
+    let (circuit, origin) = build_core(design);
+    let (name, origin) = (&design.name, &origin);
     translate(&*circuit, &Options { name, origin })
         .with_context(|| format!("cannot translate `{name}` to Verilog"))
         .map_err(|error| DesignFailed(error).into())

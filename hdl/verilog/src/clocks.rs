@@ -164,7 +164,9 @@ impl<'a> Flat<'a> {
             }
         }
         let named = best.into_iter();
-        named.map(|(root, (.., id))| (root, self.name(id))).collect()
+        named
+            .map(|(root, (.., id))| (root, self.name(id)))
+            .collect()
     }
 
     fn name(&self, net: usize) -> String {

@@ -95,7 +95,8 @@ impl Assembly {
     }
 
     pub fn output(&mut self, name: &str, value: &Tap) {
-        self.ports.push(port(name, Direction::Output, value.width()));
+        self.ports
+            .push(port(name, Direction::Output, value.width()));
         self.drivers.push((name.into(), value.clone()));
     }
 
@@ -141,7 +142,11 @@ impl Assembly {
         if is_new && matches!(instance.definition, Definition::Elsewhere(_)) {
             (instance.ports).push(port(name, Direction::Input, value.width()));
         }
-        assert_eq!(self.input_width(pin), Some(value.width()), "bits of `{pin}`");
+        assert_eq!(
+            self.input_width(pin),
+            Some(value.width()),
+            "bits of `{pin}`"
+        );
         self.drivers.retain(|(other, _)| other != pin);
         self.drivers.push((pin.into(), value.clone()));
     }

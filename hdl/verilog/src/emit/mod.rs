@@ -40,7 +40,11 @@ pub fn design(modules: &[Module], top: usize, options: &Options) -> Result<Rtl, 
             .iter()
             .map(|port| names.claim(&verilog_name(&port.path)))
             .collect();
-        let interface: Interface = Interface { name, port_names, black_box: None };
+        let interface: Interface = Interface {
+            name,
+            port_names,
+            black_box: None,
+        };
         let text: String = sections::module(module, &interface, &interfaces, names, options.origin);
         files.push(SourceFile {
             name: format!("{}.v", interface.name),

@@ -66,9 +66,16 @@ fn an_assembly_keeps_the_cores_files_and_lists_every_crossing() {
     let rtl = library.emit(&top).unwrap();
     let names: Vec<_> = rtl.files.iter().map(|file| &file.name).collect();
     assert_eq!(names, ["dut.v", "dut__wrapper.v", "dut__board.v"]);
-    assert_eq!(rtl.files[0], crate::translated(&Pair::default()).unwrap().files[0]);
+    assert_eq!(
+        rtl.files[0],
+        crate::translated(&Pair::default()).unwrap().files[0]
+    );
     let primitive = "(* LOC = \"PLL0\" *)\n    PLL #(\n        .MODE (\"FAST\")\n    ) u_pll (";
-    assert!(rtl.files[1].text.contains(primitive), "{}", rtl.files[1].text);
+    assert!(
+        rtl.files[1].text.contains(primitive),
+        "{}",
+        rtl.files[1].text
+    );
     let header = "module dut__board #(\n    parameter [3:0] SEED = 4'd9\n) (";
     assert!(rtl.files[2].text.contains(header), "{}", rtl.files[2].text);
 
