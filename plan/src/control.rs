@@ -25,6 +25,8 @@ pub(crate) struct ControlContext {
     /// The user's own logic stands where the traffic generator would.
     pub has_user_module: bool,
     pub carries_frames: bool,
+    /// It would, but for `link.mode`.
+    pub is_stream: bool,
     /// Whether a tester on each link is an option.
     pub can_test: bool,
     pub can_tune: bool,
@@ -75,12 +77,16 @@ impl ControlSettings {
         let settings: ControlSettings = ControlSettings {
             baud: uart.then(|| baud.unwrap_or(115_200)),
             bus,
-            frames: option(context.carries_frames, "control.frames", bus.is_some()),
+            frames: option(
+                context.carries_frames,
+                "control.frames",
+                bus.is_some() && !context.is_stream,
+            ),
             tester: option(context.can_test, "control.tester", usual),
             traffic: option(
                 context.carries_frames,
                 "control.traffic",
-                usual && !context.has_user_module,
+                usual && !context.has_user_module && !context.is_stream,
             ),
             tuning: context.can_tune,
             awaits_number: context.awaits_number,
@@ -91,6 +97,17 @@ impl ControlSettings {
             "needs a processor's bus",
             "write `bus = \"axi\"`, `\"plb34\"` or `\"plb46\"` in `[control]`",
         );
+        for (key, is_on) in [
+            ("control.frames", settings.frames),
+            ("control.traffic", settings.traffic),
+        ] {
+            reader.refuse_if(
+                is_on && context.is_stream,
+                key,
+                "needs frames, and this link carries a stream",
+                "remove it, or write `mode = \"framing\"` in `[link]`",
+            );
+        }
         let is_wanted: bool =
             uart || bus.is_some() || settings.tester || settings.traffic || context.awaits_number;
         reader.refuse_if(

@@ -194,6 +194,7 @@ fn read_control(reader: &mut Reader, core: &Core) -> Option<ControlSettings> {
     let context: ControlContext = ControlContext {
         clock_mhz: core.lane()?.clock_mhz(),
         carries_frames: core.traffic().is_some(),
+        is_stream: matches!(core, Core::Aurora { link, .. } if link.streaming),
         can_test: matches!(core, Core::Node { .. }),
         ..ControlContext::default()
     };

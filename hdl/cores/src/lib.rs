@@ -23,3 +23,5 @@ pub mod prbs;
 pub mod primitives;
 pub mod router;
 pub mod stream;
+pub mod takeover;
+pub mod traffic;

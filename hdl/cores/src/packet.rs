@@ -6,6 +6,7 @@
 use linkloom_verilog::dialect::*;
 
 use crate::primitives::{CrcKind, index_bits};
+use crate::takeover::StreamShape;
 
 pub const PACKET_CRC: CrcKind = CrcKind::ETHERNET;
 
@@ -49,6 +50,14 @@ pub struct Header {
 impl PacketShape {
     pub fn width(self) -> usize {
         8 * self.bytes
+    }
+
+    /// Of the frames at an endpoint.
+    pub fn stream(self) -> StreamShape {
+        StreamShape {
+            bytes: self.bytes,
+            node_bits: self.node_bits,
+        }
     }
 
     pub fn header(self) -> Header {

@@ -10,14 +10,16 @@
 //! | `0x0080` to `0x207f` | [`link`], for each link |
 //! | `0x3000` to `0x3fff` | Small blocks of one instance |
 //! | `0x4000` to `0x7fff` | [`route`], for each destination |
-//! | `0x8000` to `0xbfff` | The traffic generator's descriptors |
+//! | `0x8000` to `0xbfff` | [`descriptor`], for each of the traffic generator's frames |
 //! | `0xc000` to `0xffff` | Remote memory |
 
 #[macro_use]
 mod define;
+pub mod descriptor;
 pub mod link;
 pub mod node;
 pub mod route;
 pub mod routing;
+pub mod traffic;
 
 pub use define::{ADDRESS_BITS, Access, Bits, Block, Map, Placed, Reach, Register, WORD_BYTES};

@@ -12,6 +12,7 @@ mod classifier;
 mod deframer;
 mod flow_filter;
 mod framer;
+mod guests;
 mod native_flow;
 mod packer;
 mod receive_buffer;
@@ -21,14 +22,18 @@ mod user_flow;
 
 use linkloom_verilog::dialect::*;
 
+use crate::control::bus::AccessOut;
 use crate::control::{Control, Tuning, ViewShape, state_up};
 use crate::lane::{Channel, ChannelShape, RawPort, SoftLanes, SymbolPort};
 use crate::stream::{AxisIn, BeatsOut, Payload};
+use crate::takeover::AxisSource;
+use crate::traffic::Lights;
 pub use checksum::{CrcAppender, CrcChecker};
 pub use classifier::{Classifier, SortedIn, SortedOut};
 pub use deframer::Deframer;
 pub use flow_filter::{FlowFilter, MessageOut};
 pub use framer::Framer;
+use guests::Guests;
 pub use native_flow::NativeFlow;
 pub use packer::Packer;
 pub use receive_buffer::ReceiveBuffer;
@@ -52,12 +57,14 @@ pub struct Aurora {
     pub hard_error: Signal<Out, Bit>,
     pub frame_error: Signal<Out, Bit>,
     pub overflow: Wire<Out>,
+    pub traffic: Lights,
     pub tuning: Vec<Tuning>,
     pub phy: SymbolPort,
     /// In place of `phy`, one for each lane.
     pub line: Vec<RawPort>,
 
     control: Vec<Control>,
+    guests: Vec<Guests>,
     soft: Vec<SoftLanes>,
     channel: Channel,
     appender: Vec<CrcAppender>,
@@ -73,6 +80,9 @@ pub struct Aurora {
     /// A frame's pairs may go out in this cycle.
     frames_go: Signal<Local, Bit>,
     native_goes: Signal<Local, Bit>,
+    word_sent: Signal<Local, Bit>,
+    last_sent: Signal<Local, Bit>,
+    word_received: Signal<Local, Bit>,
 
     has_crc: Flag,
     is_stream: Flag,
@@ -135,6 +145,12 @@ impl Aurora {
                 .flat_map(|control| control.tuning_ports())
                 .collect(),
             control: optional(shape.control.map(|control| Control::new(&control, view, 1))),
+            traffic: Lights::new(shape.control.is_some_and(|control| control.traffic)),
+            guests: optional(
+                shape
+                    .control
+                    .and_then(|control| Guests::new(control, bytes)),
+            ),
             state_up: state_up(),
             channel,
             appender: optional(shape.crc_kind().map(CrcAppender::new)),
@@ -293,6 +309,27 @@ impl Logic for Aurora {
             self.native_flow[only].pause_code.next = self.filter[0].pause_code.val();
         }
 
+        for only in 0..self.guests.len() {
+            clock!(self, clock, guests[only]);
+            self.guests[only].rst.next = self.rst.val();
+            AxisIn::link(&mut self.s_axis, &mut self.guests[only].s_axis);
+            if self.has_crc.val() {
+                AxisSource::join(&mut self.guests[only].sent, &mut self.appender[0].s_axis);
+            } else {
+                AxisSource::join(&mut self.guests[only].sent, &mut self.framer.s_axis);
+            }
+            BeatsOut::join(&mut self.m_axis, &mut self.guests[only].received);
+            BeatsOut::link(&mut self.m_axis, &mut self.guests[only].m_axis);
+            self.guests[only].m_axis_tready.next = self.m_axis_tready.val().all();
+            for too in 0..self.buffer.len() {
+                self.buffer[too].m_axis_tready.next = self.guests[only].received_tready.val();
+            }
+            Lights::link(&mut self.traffic, &mut self.guests[only].lights);
+        }
+
+        self.word_sent.next = false;
+        self.last_sent.next = false;
+        self.word_received.next = false;
         for only in 0..self.control.len() {
             clock!(self, clock, control[only]);
             self.control[only].rst.next = self.rst.val();
@@ -309,15 +346,25 @@ impl Logic for Aurora {
             self.control[only].link[0].fault.next = self.channel.phy.fault.val().any();
             self.control[only].link[0].is_inverted.next = self.channel.phy.rx_invert.val().any();
             self.control[only].link[0].code_error.next = self.channel.soft_error.val();
-            self.control[only].link[0].word_sent.next =
-                (self.s_axis.tvalid.val() && self.s_axis.tready.val()).into();
-            self.control[only].link[0].word_received.next =
-                (self.m_axis.tvalid.val() && self.m_axis_tready.val().all()).into();
-            self.control[only].counts.frames_sent.next = self.control[only].link[0].word_sent.val()
-                & (self.s_axis.tlast.val() && !self.is_stream.val());
+            self.word_sent.next = self.s_axis.tvalid.val() && self.s_axis.tready.val();
+            self.last_sent.next = self.s_axis.tlast.val();
+            self.word_received.next = self.m_axis.tvalid.val() && self.m_axis_tready.val().all();
+            for too in 0..self.guests.len() {
+                AccessOut::join(&mut self.control[only].slaves, &mut self.guests[too].bus);
+                self.control[only].counts.traffic.next = self.guests[too].events.val();
+                self.word_sent.next =
+                    self.guests[too].sent.tvalid.val() && self.guests[too].sent.tready.val();
+                self.last_sent.next = self.guests[too].sent.tlast.val();
+                self.word_received.next = self.guests[too].received.tvalid.val()
+                    && self.guests[too].received_tready.val();
+            }
+            self.control[only].link[0].word_sent.next = self.word_sent.val().into();
+            self.control[only].link[0].word_received.next = self.word_received.val().into();
+            self.control[only].counts.frames_sent.next =
+                (self.word_sent.val() && self.last_sent.val() && !self.is_stream.val()).into();
             self.control[only].counts.frames_received.next =
-                self.control[only].link[0].word_received.val()
-                    & (self.m_axis.tlast.val() && !self.is_stream.val());
+                (self.word_received.val() && self.m_axis.tlast.val() && !self.is_stream.val())
+                    .into();
         }
     }
 }

@@ -3,16 +3,16 @@
 //! A sweep adds each short count of `Tallies` to its total, half a total in each cycle. None can
 //! fill: 64 bits of a 32 Gb/s line take 18 years.
 //!
-//! Ports: `step[g][c]` is added to counter `c` of group `g`. Group 0 is the node's, and the links'
-//! follow. Reading a low word holds the high word, separately for mail and for the processor.
+//! Ports: `step[g][c]` is added to counter `c` of group `g`. Group 0 is the node's, the links'
+//! follow, and the traffic generator's is last. Reading a low word holds the high word, separately for mail and for the processor.
 //! Timing: a low word is answered when the sweep comes by, within 16 cycles for each group.
 //! Reset: all start again from zero.
 
-use linkloom_registers::{Access, Block as RegisterBlock, link, node};
+use linkloom_registers::{Access, Block as RegisterBlock, link, node, traffic};
 use linkloom_verilog::dialect::*;
 
 use super::bus::{AccessIn, DATA_BITS, WORD_ADDRESS_BITS};
-use super::tallies::{GROUP_COUNTERS, Rates, TURN_CYCLES, Tallies};
+use super::tallies::{GROUP_COUNTERS, Rate, Rates, TURN_CYCLES, Tallies};
 use crate::primitives::{Ram, RamStyle, index_bits};
 
 /// The counters fill the upper half of each block, and the links' blocks follow the node's.
@@ -20,6 +20,8 @@ const _: () = assert!(
     link::BLOCK.base == node::BLOCK.stride
         && link::BLOCK.stride == node::BLOCK.stride
         && link::CODE_ERRORS.word() == TURN_CYCLES
+        && traffic::BLOCK.stride == node::BLOCK.stride
+        && traffic::SENT.word() == TURN_CYCLES
         && node::FRAMES_SENT.word() == TURN_CYCLES
 );
 
@@ -50,6 +52,8 @@ pub struct Counters {
     /// Under its carry.
     sum: Reg,
 
+    is_traffic: Signal<Local, Bit>,
+    wanted_group: Reg,
     exists: DFF<Bit>,
     is_wanted: DFF<Bit>,
     sum_is_low: DFF<Bit>,
@@ -69,6 +73,10 @@ pub struct Counters {
     used_group_bits: Field,
     group_in_place: Field,
     groups: Int,
+    links: Int,
+    has_traffic: Flag,
+    traffic_slot: Int,
+    last_group: Const,
     node_counters: Int,
     has_processor: Flag,
 }
@@ -79,9 +87,22 @@ fn counters_in(block: &RegisterBlock) -> usize {
 }
 
 impl Counters {
-    pub fn new(of_node: &Rates, of_link: &Rates, links: usize, has_processor: bool) -> Self {
-        let rates = || std::iter::once(of_node).chain(std::iter::repeat_n(of_link, links));
-        let sweep: usize = (1 + links) * TURN_CYCLES;
+    pub fn new(
+        of_node: &Rates,
+        of_link: &Rates,
+        links: usize,
+        has_processor: bool,
+        has_traffic: bool,
+    ) -> Self {
+        let of_traffic: Option<Rates> =
+            has_traffic.then_some([Rate::each_cycle(1); GROUP_COUNTERS]);
+        let groups: usize = 1 + links + usize::from(has_traffic);
+        let rates = || {
+            std::iter::once(of_node)
+                .chain(std::iter::repeat_n(of_link, links))
+                .chain(&of_traffic)
+        };
+        let sweep: usize = groups * TURN_CYCLES;
         // The first sweep after reset begins a little late.
         let group: Vec<Tallies> = rates()
             .map(|rates| Tallies::new(rates, sweep + 2))
@@ -121,9 +142,14 @@ impl Counters {
             counter_bits: Field::new(1, index_bits(GROUP_COUNTERS)),
             upper_half_bit: Int(word_bits.end()),
             group_bits,
-            used_group_bits: Field::new(group_bits.offset(), index_bits(1 + links)),
-            group_in_place: word_bits.then(index_bits(1 + links)),
-            groups: Int(1 + links),
+            used_group_bits: Field::new(group_bits.offset(), index_bits(groups)),
+            group_in_place: word_bits.then(index_bits(groups)),
+            groups: Int(groups),
+            links: Int(links),
+            has_traffic: Flag::new(has_traffic),
+            traffic_slot: Int((traffic::BLOCK.base / traffic::BLOCK.stride) as usize),
+            last_group: Const::new(index_bits(groups), groups - 1),
+            wanted_group: Reg::stage(index_bits(groups), has_traffic),
             has_processor: Flag::new(has_processor),
             node_counters: Int(counters_in(&node::BLOCK)),
             ..Self::default()
@@ -201,16 +227,23 @@ impl Logic for Counters {
             wants_held
         );
         dff_setup!(self, clock, is_done, read_data);
+        clock!(self, clock, wanted_group);
+        self.is_traffic.next = self.has_traffic.val()
+            && self.bus.address.val() >> self.group_bits.val() == self.traffic_slot.val();
+        self.wanted_group.d.next = self.bus.address.val() >> self.used_group_bits.val();
+        if self.is_traffic.val() {
+            self.wanted_group.d.next = self.last_group.val();
+        }
         self.exists.d.next = !self.bus.write.val()
             && self.bus.address.val().get_bit(self.upper_half_bit.val())
-            && self.bus.address.val() >> self.group_bits.val() < self.groups.val()
+            && (self.bus.address.val() >> self.group_bits.val() <= self.links.val()
+                || self.is_traffic.val())
             && (self.bus.address.val() >> self.group_bits.val() != 0
                 || self.bus.address.val() >> self.counter_bits.val() < self.node_counters.val());
         self.sum_is_low.d.next = self.is_wanted.q.val()
             && self.place[2].q.val()
                 == (self.bus.address.val() >> self.word_bits.val())
-                    | ((self.bus.address.val() >> self.used_group_bits.val())
-                        << self.group_in_place.val());
+                    | (self.wanted_group.q.val() << self.group_in_place.val());
         self.sum_is_high.d.next = self.sum_is_low.q.val();
         self.wants_held.d.next =
             self.bus.start.val() && self.exists.q.val() && self.bus.address.val().get_bit(0);

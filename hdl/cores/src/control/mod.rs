@@ -14,7 +14,7 @@ mod tallies;
 mod view;
 
 pub use bank::{Bank, word};
-pub use counters::Counters;
+pub use counters::{Counters, counter};
 pub use decoder::Decoder;
 pub use hub::{Hub, Splitter};
 pub use link_registers::LinkRegisters;

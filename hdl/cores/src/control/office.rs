@@ -12,7 +12,7 @@ use linkloom_verilog::dialect::*;
 
 use super::bus::AccessOut;
 use super::counters::counter;
-use super::tallies::{Rate, Rates};
+use super::tallies::{GROUP_COUNTERS, Rate, Rates};
 use super::{
     ControlShape, Counters, Hub, LinkRegisters, MailPort, NodeRegisters, Numbering, Splitter,
     Tuning, ViewIn, ViewShape,
@@ -25,6 +25,8 @@ pub struct NodeCounts {
     pub frames_received: Wire<In>,
     pub losses: Wire<In>,
     pub drops: Wire<In>,
+    /// A bit for each of the traffic generator's counters, if there is one.
+    pub traffic: Wire<In>,
 }
 
 #[derive(LogicBlock, Default)]
@@ -53,6 +55,7 @@ pub struct Control {
     losses: Int,
     drops: Int,
     bad_mail: Int,
+    traffic_group: Int,
 }
 
 impl Control {
@@ -69,6 +72,7 @@ impl Control {
                 frames_received: step(node::FRAMES_RECEIVED),
                 losses: step(node::LOSSES),
                 drops: step(node::DROPS),
+                traffic: Wire::new(usize::from(shape.traffic) * GROUP_COUNTERS),
             },
             link: (0..shape.links).map(|_| ViewIn::new(view)).collect(),
             mail: (0..shape.mail_links())
@@ -80,11 +84,18 @@ impl Control {
             splitter: Splitter::new(4),
             identity: NodeRegisters::new(shape),
             links: LinkRegisters::new(shape, view),
-            counters: Counters::new(&rates, &view.rates(), shape.links, shape.bus.is_some()),
+            counters: Counters::new(
+                &rates,
+                &view.rates(),
+                shape.links,
+                shape.bus.is_some(),
+                shape.traffic,
+            ),
             frames_sent: counter(node::FRAMES_SENT),
             frames_received: counter(node::FRAMES_RECEIVED),
             losses: counter(node::LOSSES),
             drops: counter(node::DROPS),
+            traffic_group: Int(1 + shape.links),
             bad_mail: counter(node::BAD_MAIL),
             ..Self::default()
         }
@@ -126,6 +137,10 @@ impl Logic for Control {
         self.counters.step[0][self.frames_received.val()].next = self.counts.frames_received.val();
         self.counters.step[0][self.losses.val()].next = self.counts.losses.val();
         self.counters.step[0][self.drops.val()].next = self.counts.drops.val();
+        for c in 0..self.counts.traffic.width() {
+            self.counters.step[self.traffic_group.val()][c].next =
+                self.counts.traffic.val().get_bit(c).into();
+        }
 
         self.links.rst.next = self.was_reset.q.val();
         self.links.is_quiet.next = self.is_quiet.val();

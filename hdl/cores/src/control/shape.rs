@@ -1,6 +1,6 @@
 //! What a core's registers, and the ways to them, are built with.
 
-use linkloom_registers::{Map, link, node, route, routing};
+use linkloom_registers::{Map, descriptor, link, node, route, routing, traffic};
 
 use super::Tuning;
 
@@ -64,6 +64,8 @@ impl ControlShape {
             link::BLOCK.times(self.links),
             routing::BLOCK.times(is_node.into()),
             route::BLOCK.times(usize::from(is_node) << self.node_bits),
+            traffic::BLOCK.times(self.traffic.into()),
+            descriptor::BLOCK.times(usize::from(self.traffic) * descriptor::COUNT),
         ];
         map.retain(|placed| placed.count > 0);
         map.sort_by_key(|placed| placed.block.base);

@@ -12,6 +12,7 @@ use super::FramesOut;
 use crate::packet::PacketShape;
 use crate::primitives::{CrossingFifo, Synchroniser};
 use crate::stream::{AxisIn, Payload};
+use crate::takeover::{AxisSource, FramesIn};
 
 #[derive(LogicBlock, Default)]
 pub struct Crossing {
@@ -19,12 +20,8 @@ pub struct Crossing {
     pub clock: Signal<In, Clock>,
     pub rst: Signal<In, Bit>,
     pub resetting: Signal<Out, Bit>,
-    pub sent_valid: Signal<Out, Bit>,
-    pub sent_ready: Signal<In, Bit>,
-    pub sent: Wire<Out>,
-    pub received_valid: Signal<In, Bit>,
-    pub received_ready: Signal<Out, Bit>,
-    pub received: Wire<In>,
+    pub sent: AxisSource,
+    pub received: FramesIn,
     pub user_clk: Signal<In, Clock>,
     pub user_rst: Signal<Out, Bit>,
     pub s_axis: AxisIn,
@@ -74,8 +71,8 @@ impl Crossing {
                 "crossing",
                 "Carries an endpoint's two streams to and from `user_clk`.",
             ),
-            sent: Wire::new(beat.last.end()),
-            received: Wire::new(beat.user.end()),
+            sent: AxisSource::new(shape.stream()),
+            received: FramesIn::new(shape.stream()),
             s_axis: AxisIn::new(beat.payload, shape.node_bits),
             m_axis: FramesOut::new(shape),
             outward: CrossingFifo::new(beat.last.end()),
@@ -119,14 +116,21 @@ impl Logic for Crossing {
             | (self.s_axis.tlast.val() << self.beat.last.val());
         self.s_axis.tready.next = self.outward.in_ready.val() && !self.user_rst.val();
         self.outward.out_clk.next = self.clock.val();
-        self.outward.out_ready.next = self.sent_ready.val() || self.resetting.val();
-        self.sent_valid.next = self.outward.out_valid.val();
-        self.sent.next = self.outward.out_data.val();
+        self.outward.out_ready.next = self.sent.tready.val() || self.resetting.val();
+        self.sent.tvalid.next = self.outward.out_valid.val();
+        self.sent.tdata.next = self.outward.out_data.val() >> self.beat.payload.data.val();
+        self.sent.tkeep.next = self.outward.out_data.val() >> self.beat.payload.keep.val();
+        self.sent.tdest.next = self.outward.out_data.val() >> self.beat.node.val();
+        self.sent.tlast.next = (self.outward.out_data.val() >> self.beat.last.val()).any();
 
         self.inward.in_clk.next = self.clock.val();
-        self.inward.in_valid.next = self.received_valid.val();
-        self.inward.in_data.next = self.received.val();
-        self.received_ready.next = self.inward.in_ready.val();
+        self.inward.in_valid.next = self.received.tvalid.val();
+        self.inward.in_data.next = self.received.tdata.val()
+            | (self.received.tkeep.val() << self.beat.payload.keep.val())
+            | (self.received.tid.val() << self.beat.node.val())
+            | (self.received.tlast.val() << self.beat.last.val())
+            | (self.received.tuser.val() << self.beat.user.val());
+        self.received.tready.next = self.inward.in_ready.val();
         self.inward.out_clk.next = self.user_clk.val();
         self.inward.out_ready.next = self.m_axis.tready.val() || self.user_rst.val();
         self.m_axis.tvalid.next = self.inward.out_valid.val() && !self.user_rst.val();

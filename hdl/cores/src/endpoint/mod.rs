@@ -18,7 +18,7 @@ use linkloom_verilog::dialect::*;
 use crate::packet::PacketShape;
 use crate::primitives::index_bits;
 use crate::stream::{AxisIn, WordsIn, WordsOut};
-use crossing::Beat;
+use crate::takeover::{AxisSource, FramesIn, Lender, Takeover};
 pub use crossing::Crossing;
 pub use cutter::Cutter;
 pub use emitter::Emitter;
@@ -64,6 +64,9 @@ pub struct Endpoint {
     pub is_idle: Signal<Out, Bit>,
     pub s_axis: AxisIn,
     pub m_axis: FramesOut,
+    /// For a block that borrows the streams. It is on `clock`, and resets with `loan_rst`.
+    pub loan: Vec<Lender>,
+    pub loan_rst: Wire<Out>,
     pub header_start: Wire<Out>,
     pub next_output: Wire<In>,
     pub next_vc: Wire<In>,
@@ -76,6 +79,7 @@ pub struct Endpoint {
     pub dropped: Wire<Out>,
 
     crossing: Vec<Crossing>,
+    takeover: Vec<Takeover>,
     cutter: Cutter,
     emitter: Emitter,
     intake: Intake,
@@ -83,12 +87,11 @@ pub struct Endpoint {
     is_host: DFF<Bit>,
     streams_reset: Signal<Local, Bit>,
     hosts: Int,
-    beat: Beat,
+    crosses: Flag,
 }
 
 impl Endpoint {
     pub fn new(shape: PacketShape, hosts: usize, output_bits: usize, has_user_clock: bool) -> Self {
-        let beat: Beat = Beat::new(shape);
         Self {
             about: About::new(
                 "endpoint",
@@ -99,7 +102,7 @@ impl Endpoint {
             node: Wire::new(shape.node_bits),
             number: Wire::new(index_bits(shape.endpoints)),
             wipe_address: Wire::new(shape.node_bits),
-            s_axis: AxisIn::new(beat.payload, shape.node_bits),
+            s_axis: shape.stream().axis_in(),
             m_axis: FramesOut::new(shape),
             header_start: Wire::new(shape.header().endpoint.end()),
             next_output: Wire::new(output_bits),
@@ -113,8 +116,18 @@ impl Endpoint {
             intake: Intake::new(shape),
             joiner: Joiner::new(shape),
             hosts: Int(hosts),
-            beat,
+            crosses: Flag::new(has_user_clock),
+            loan_rst: Wire::new(0),
             ..Self::default()
+        }
+    }
+
+    pub fn lending(self, shape: PacketShape) -> Self {
+        Self {
+            loan: vec![Lender::new(shape.stream())],
+            loan_rst: Wire::new(1),
+            takeover: vec![Takeover::new(shape.stream())],
+            ..self
         }
     }
 }
@@ -134,23 +147,28 @@ impl Logic for Endpoint {
             self.streams_reset.next = self.rst.val() || self.crossing[only].resetting.val();
             AxisIn::link(&mut self.s_axis, &mut self.crossing[only].s_axis);
             FramesOut::link(&mut self.m_axis, &mut self.crossing[only].m_axis);
-
-            self.cutter.s_axis.tvalid.next = self.crossing[only].sent_valid.val();
-            self.cutter.s_axis.tdata.next =
-                self.crossing[only].sent.val() >> self.beat.payload.data.val();
-            self.cutter.s_axis.tkeep.next =
-                self.crossing[only].sent.val() >> self.beat.payload.keep.val();
-            self.cutter.s_axis.tdest.next = self.crossing[only].sent.val() >> self.beat.node.val();
-            self.cutter.s_axis.tlast.next =
-                (self.crossing[only].sent.val() >> self.beat.last.val()).any();
-            self.crossing[only].sent_ready.next = self.cutter.s_axis.tready.val();
-            self.crossing[only].received_valid.next = self.joiner.m_axis.tvalid.val();
-            self.crossing[only].received.next = self.joiner.m_axis.tdata.val()
-                | (self.joiner.m_axis.tkeep.val() << self.beat.payload.keep.val())
-                | (self.joiner.m_axis.tid.val() << self.beat.node.val())
-                | (self.joiner.m_axis.tlast.val() << self.beat.last.val())
-                | (self.joiner.m_axis.tuser.val() << self.beat.user.val());
-            self.joiner.m_axis.tready.next = self.crossing[only].received_ready.val();
+            AxisSource::join(&mut self.crossing[only].sent, &mut self.cutter.s_axis);
+            FramesIn::join(&mut self.crossing[only].received, &mut self.joiner.m_axis);
+        }
+        self.loan_rst.next = self.streams_reset.val().into();
+        for only in 0..self.takeover.len() {
+            clock!(self, clock, takeover[only]);
+            self.takeover[only].rst.next = self.streams_reset.val();
+            self.takeover[only].wipe.next = self.wipe.val().into();
+            self.takeover[only].wipe_address.next = self.wipe_address.val();
+            Lender::link(&mut self.loan[only], &mut self.takeover[only].loan);
+            if self.crosses.val() {
+                AxisSource::join(&mut self.crossing[0].sent, &mut self.takeover[only].s_axis);
+                FramesIn::join(
+                    &mut self.crossing[0].received,
+                    &mut self.takeover[only].m_axis,
+                );
+            } else {
+                AxisIn::link(&mut self.s_axis, &mut self.takeover[only].s_axis);
+                FramesOut::link(&mut self.m_axis, &mut self.takeover[only].m_axis);
+            }
+            AxisSource::join(&mut self.takeover[only].sent, &mut self.cutter.s_axis);
+            FramesIn::join(&mut self.takeover[only].received, &mut self.joiner.m_axis);
         }
 
         self.is_host.d.next = self.node.val() < self.hosts.val();

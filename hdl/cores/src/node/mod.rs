@@ -24,6 +24,8 @@ use crate::packet::Header;
 use crate::primitives::{Counter, index_bits, value_bits};
 use crate::router::{DrainOut, Gate, QueueShape, Switch};
 use crate::stream::{AxisIn, Payload, WordsOut};
+use crate::takeover::Borrower;
+use crate::traffic::{Lights, TIME_BITS, Traffic};
 pub use route_registers::RouteRegisters;
 pub use routes::{RoutePort, Routes};
 pub use shape::{Hop, NodeShape};
@@ -70,6 +72,7 @@ pub struct Node {
     pub reroute: Signal<In, Bit>,
     pub route: RoutePort,
     pub wait: Vec<Wait>,
+    pub traffic: Lights,
     pub tuning: Vec<Tuning>,
     pub phy: Vec<SymbolPort>,
 
@@ -77,6 +80,9 @@ pub struct Node {
     /// The node's own blocks on the register bus.
     slaves: Vec<Splitter>,
     route_registers: Vec<RouteRegisters>,
+    generator: Vec<Traffic>,
+    /// This node's own.
+    time: Reg,
     number: Wire<Local>,
     /// `rst`, or a new number.
     restarts: Signal<Local, Bit>,
@@ -137,6 +143,7 @@ impl Node {
         } = *shape;
         let (packet, output_bits) = (shape.packet(), index_bits(shape.outputs()));
         let frames_in = || AxisIn::new(Payload::new(packet.width(), true), packet.node_bits);
+        let has_traffic: bool = shape.control.is_some_and(|control| control.traffic);
         let counted_bits: usize = value_bits(endpoints);
         let statuses: Vec<String> = STATUS_NAMES
             .iter()
@@ -196,7 +203,14 @@ impl Node {
                     .control
                     .map(|control| Control::new(&control, shape.link().view(), endpoints)),
             ),
-            slaves: optional(shape.control.map(|_| Splitter::new(1))),
+            slaves: optional(
+                shape
+                    .control
+                    .map(|_| Splitter::new(1 + usize::from(has_traffic))),
+            ),
+            traffic: Lights::new(has_traffic),
+            generator: optional(has_traffic.then(|| Traffic::new(packet.stream()))),
+            time: Reg::new(usize::from(has_traffic) * TIME_BITS),
             route_registers: optional(shape.control.map(|_| RouteRegisters::new(shape))),
             number: Wire::new(packet.node_bits),
             routes: Routes::new(shape),
@@ -205,7 +219,15 @@ impl Node {
                 .collect(),
             switch: switch(shape),
             endpoints: (0..endpoints)
-                .map(|_| Endpoint::new(packet, shape.hosts, output_bits, shape.user_clock))
+                .map(|e| {
+                    let endpoint: Endpoint =
+                        Endpoint::new(packet, shape.hosts, output_bits, shape.user_clock);
+                    if e == 0 && has_traffic {
+                        endpoint.lending(packet)
+                    } else {
+                        endpoint
+                    }
+                })
                 .collect(),
             endpoints_idle: Wire::new(endpoints),
             frames_sent: Wire::new(counted_bits),
@@ -290,6 +312,22 @@ impl Logic for Node {
                 self.routes.lookup[self.spare_lookup.val()].output.val();
             self.route_registers[only].found_vc.next =
                 self.routes.lookup[self.spare_lookup.val()].vc.val();
+        }
+        clock!(self, clock, time);
+        self.time.d.next = self.time.q.val() + 1;
+        for only in 0..self.generator.len() {
+            clock!(self, clock, generator[only]);
+            self.generator[only].rst.next = self.endpoints[0].loan_rst.val().any();
+            self.generator[only].node.next = self.number.val();
+            self.generator[only].time.next = self.time.q.val();
+            self.generator[only].time_is_shared.next = false;
+            AccessOut::join(&mut self.slaves[0].slave[1], &mut self.generator[only].bus);
+            Borrower::join(
+                &mut self.generator[only].loan,
+                &mut self.endpoints[0].loan[0],
+            );
+            Lights::link(&mut self.traffic, &mut self.generator[only].lights);
+            self.control[0].counts.traffic.next = self.generator[only].events.val();
         }
         self.routes.rst.next = self.restarts.val();
         self.routes.node.next = self.number.val();

@@ -54,7 +54,7 @@ fn the_hub_translates() {
 #[test]
 fn the_counters_translate() {
     let rates = [1, 0, 3, 16, 1, 1, 200, 1].map(Rate::each_cycle);
-    let counters = Counters::new(&rates, &rates, 2, true);
+    let counters = Counters::new(&rates, &rates, 2, true, true);
     let mut answers = 0;
     compare(counters, 3000, |counters, random| {
         counters.rst.next = random.random_ratio(1, 300);
@@ -74,7 +74,7 @@ fn the_counters_translate() {
 fn counts_are_exact_and_never_torn() {
     const MOST: [u64; 8] = [1, 1, 2, 1 << 23, 1, 16, 16, 1];
     let rates = MOST.map(|most| Rate::each_cycle(most as usize));
-    let library = library(&verilog(&Counters::new(&rates, &rates, 3, true)));
+    let library = library(&verilog(&Counters::new(&rates, &rates, 3, true, false)));
     let pin = |name: &str| library.pin(name).unwrap();
     let mut model = library.instantiate();
     let mut random = Random::seed_from_u64(2);

@@ -17,3 +17,5 @@ mod prbs_line;
 mod router_blocks;
 mod router_traffic;
 mod support;
+mod traffic;
+mod traffic_bench;

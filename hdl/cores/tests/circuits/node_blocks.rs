@@ -118,13 +118,13 @@ fn the_crossing_to_a_user_clock() {
     compare(Crossing::new(packets), 3000, |crossing, random| {
         crossing.rst.next = random.random_bool(0.005);
         (crossing.s_axis.tvalid.next, crossing.s_axis.tlast.next) = random.random();
-        (crossing.sent_ready.next, crossing.received_valid.next) = random.random();
+        (crossing.sent.tready.next, crossing.received.tvalid.next) = random.random();
         crossing.m_axis.tready.next = random.random();
         scramble(&mut crossing.s_axis.tdata, random);
         scramble(&mut crossing.s_axis.tkeep, random);
         scramble(&mut crossing.s_axis.tdest, random);
-        scramble(&mut crossing.received, random);
-        sent += usize::from(crossing.sent_valid.val());
+        scramble(&mut crossing.received.tdata, random);
+        sent += usize::from(crossing.sent.tvalid.val());
         received += usize::from(crossing.m_axis.tvalid.val());
         resets += usize::from(crossing.user_rst.val());
         let clocks = [&mut crossing.clock, &mut crossing.user_clk];
