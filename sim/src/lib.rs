@@ -13,6 +13,7 @@ mod scoreboard;
 pub mod symbol_port;
 mod timing;
 mod traffic;
+pub mod uart;
 pub mod verilator;
 
 use std::path::Path;

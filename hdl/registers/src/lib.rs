@@ -16,6 +16,7 @@
 #[macro_use]
 mod define;
 pub mod descriptor;
+pub mod letter;
 pub mod link;
 pub mod node;
 pub mod route;

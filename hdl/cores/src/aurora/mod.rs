@@ -23,6 +23,7 @@ mod user_flow;
 use linkloom_verilog::dialect::*;
 
 use crate::control::bus::AccessOut;
+use crate::control::mail::UartPins;
 use crate::control::{Control, Tuning, ViewShape, state_up};
 use crate::lane::{Channel, ChannelShape, RawPort, SoftLanes, SymbolPort};
 use crate::stream::{AxisIn, BeatsOut, Payload};
@@ -58,6 +59,7 @@ pub struct Aurora {
     pub frame_error: Signal<Out, Bit>,
     pub overflow: Wire<Out>,
     pub traffic: Lights,
+    pub uart: UartPins,
     pub tuning: Vec<Tuning>,
     pub phy: SymbolPort,
     /// In place of `phy`, one for each lane.
@@ -139,6 +141,7 @@ impl Aurora {
                 .map(|_| RawPort::new(shape.channel.bytes))
                 .collect(),
             soft: optional(shape.soft_pcs.then(|| SoftLanes::new(shape.channel))),
+            uart: UartPins::of(shape.control),
             tuning: shape
                 .control
                 .iter()
@@ -333,6 +336,7 @@ impl Logic for Aurora {
         for only in 0..self.control.len() {
             clock!(self, clock, control[only]);
             self.control[only].rst.next = self.rst.val();
+            UartPins::link(&mut self.uart, &mut self.control[only].uart);
             self.control[only].slaves.done.next = false;
             self.control[only].slaves.read_data.next = 0.into();
             for l in 0..self.tuning.len() {

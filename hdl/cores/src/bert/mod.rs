@@ -18,6 +18,7 @@ use linkloom_code8b10b::GROUP_BITS;
 use linkloom_verilog::dialect::*;
 
 use crate::aurora::{Aurora, AuroraShape};
+use crate::control::mail::UartPins;
 use crate::control::{Control, ControlShape, Tuning, ViewShape, state_up};
 use crate::lane::{ChannelShape, RawPort, SymbolPort};
 use crate::prbs::Pattern;
@@ -71,6 +72,7 @@ pub struct Bert {
     pub led_ok: Wire<Out>,
     pub led_error: Wire<Out>,
     pub ch: Vec<ChannelPort>,
+    pub uart: UartPins,
     pub tuning: Vec<Tuning>,
     pub phy: Vec<SymbolPort>,
     pub line: Vec<RawPort>,
@@ -154,6 +156,7 @@ impl Bert {
             ..ViewShape::default()
         };
         Self {
+            uart: UartPins::of(Some(*shape)),
             tuning: shape.tuning_ports(),
             control: vec![Control::new(shape, view, 0)],
             ..self
@@ -242,6 +245,7 @@ impl Logic for Bert {
         for only in 0..self.control.len() {
             clock!(self, clock, control[only]);
             self.control[only].rst.next = self.rst.val();
+            UartPins::link(&mut self.uart, &mut self.control[only].uart);
             self.control[only].slaves.done.next = false;
             self.control[only].slaves.read_data.next = 0.into();
             for c in 0..self.tuning.len() {

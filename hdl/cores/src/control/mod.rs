@@ -6,6 +6,7 @@ mod counters;
 mod decoder;
 mod hub;
 mod link_registers;
+pub mod mail;
 mod mail_port;
 mod node_registers;
 mod office;

@@ -10,8 +10,9 @@
 use linkloom_registers::node;
 use linkloom_verilog::dialect::*;
 
-use super::bus::AccessOut;
+use super::bus::{AccessOut, RequestOut};
 use super::counters::counter;
+use super::mail::{Mailroom, SerialPort, UartPins};
 use super::tallies::{GROUP_COUNTERS, Rate, Rates};
 use super::{
     ControlShape, Counters, Hub, LinkRegisters, MailPort, NodeRegisters, Numbering, Splitter,
@@ -34,6 +35,7 @@ pub struct Control {
     about: About,
     pub clock: Signal<In, Clock>,
     pub rst: Signal<In, Bit>,
+    pub uart: UartPins,
     pub node: Numbering,
     pub counts: NodeCounts,
     pub link: Vec<ViewIn>,
@@ -44,6 +46,8 @@ pub struct Control {
     pub is_quiet: Signal<Out, Bit>,
 
     was_reset: DFF<Bit>,
+    serial: Vec<SerialPort>,
+    mailroom: Vec<Mailroom>,
     hub: Hub,
     splitter: Splitter,
     identity: NodeRegisters,
@@ -64,6 +68,8 @@ impl Control {
         let routed: usize = streams * shape.node_bits.min(1);
         let rates: Rates = [streams, streams, routed, 2 * routed, 1, 0, 0, 0].map(Rate::each_cycle);
         let step = |register| Wire::new(rates[counter(register).0].step_bits());
+        let clients: usize = shape.uart_divisor.iter().len();
+        let has_mail: bool = shape.mail_links() + clients > 0;
         Self {
             about: About::new("control", "The registers, and the ways to them."),
             node: Numbering::new(shape.node_bits),
@@ -80,6 +86,9 @@ impl Control {
                 .collect(),
             tuning: shape.tuning_ports(),
             pattern: Wire::new(node::PATTERN.width),
+            uart: UartPins::of(Some(*shape)),
+            serial: optional(shape.uart_divisor.map(SerialPort::new)),
+            mailroom: optional(has_mail.then(|| Mailroom::new(shape.mail_links(), clients))),
             hub: Hub::new(shape.bus.is_some()),
             splitter: Splitter::new(4),
             identity: NodeRegisters::new(shape),
@@ -114,12 +123,25 @@ impl Logic for Control {
             self.hub.master[m].address.next = 0.into();
             self.hub.master[m].write_data.next = 0.into();
         }
-        for l in 0..self.mail.len() {
-            self.mail[l].offer.next = false;
-            self.mail[l].sent.next = 0.into();
-        }
         self.is_quiet.next = true;
         self.counters.step[0][self.bad_mail.val()].next = 0.into();
+        for only in 0..self.mailroom.len() {
+            clock!(self, clock, mailroom[only]);
+            self.mailroom[only].rst.next = self.was_reset.q.val();
+            RequestOut::join(&mut self.mailroom[only].bus, &mut self.hub.master[0]);
+            for l in 0..self.mail.len() {
+                MailPort::link(&mut self.mail[l], &mut self.mailroom[only].link[l]);
+            }
+            self.is_quiet.next = self.mailroom[only].is_quiet.val();
+            self.counters.step[0][self.bad_mail.val()].next =
+                self.mailroom[only].is_damaged.val().into();
+        }
+        for only in 0..self.serial.len() {
+            clock!(self, clock, serial[only]);
+            self.serial[only].rst.next = self.was_reset.q.val();
+            UartPins::link(&mut self.uart, &mut self.serial[only].uart);
+            MailPort::join(&mut self.serial[only].mail, &mut self.mailroom[0].client[0]);
+        }
 
         AccessOut::join(&mut self.hub.slaves, &mut self.splitter.bus);
         AccessOut::join(&mut self.splitter.slave[0], &mut self.identity.bus);

@@ -16,6 +16,7 @@ mod shape;
 use linkloom_verilog::dialect::*;
 
 use crate::control::bus::AccessOut;
+use crate::control::mail::UartPins;
 use crate::control::{Control, MailPort, Splitter, Tuning, ViewOut};
 use crate::endpoint::{Endpoint, FramesOut};
 use crate::lane::SymbolPort;
@@ -73,6 +74,7 @@ pub struct Node {
     pub route: RoutePort,
     pub wait: Vec<Wait>,
     pub traffic: Lights,
+    pub uart: UartPins,
     pub tuning: Vec<Tuning>,
     pub phy: Vec<SymbolPort>,
 
@@ -193,6 +195,7 @@ impl Node {
                 })
                 .collect(),
             phy: (0..links).map(|_| SymbolPort::new(shape.channel)).collect(),
+            uart: UartPins::of(shape.control),
             tuning: shape
                 .control
                 .iter()
@@ -266,6 +269,7 @@ impl Logic for Node {
         for only in 0..self.control.len() {
             clock!(self, clock, control[only], route_registers[only]);
             self.control[only].rst.next = self.rst.val();
+            UartPins::link(&mut self.uart, &mut self.control[only].uart);
             self.control[only].node.strapped.next = self.node_id.val();
             self.number.next = self.control[only].node.number.val();
             self.restarts.next =

@@ -7,6 +7,7 @@ mod bert_blocks;
 mod bert_raw;
 mod control_blocks;
 mod managed_link;
+mod mail;
 mod node_blocks;
 mod patterns;
 mod pcs_blocks;
