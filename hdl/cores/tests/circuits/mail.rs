@@ -91,14 +91,31 @@ impl Ring {
         let station = |_| {
             let mut model = library.instantiate();
             model.reset();
-            Station { model, words: vec![0; WORDS], damaged: 0, last_taken: 0, has_executed: false }
+            Station {
+                model,
+                words: vec![0; WORDS],
+                damaged: 0,
+                last_taken: 0,
+                has_executed: false,
+            }
         };
         let signals = ["offer", "sent", "taken", "got", "received", "is_up"];
         Ring {
-            links: (0..2).map(|port| signals.map(|signal| pin(&format!("link{port}_{signal}")))).collect(),
+            links: (0..2)
+                .map(|port| signals.map(|signal| pin(&format!("link{port}_{signal}"))))
+                .collect(),
             pins: [
-                "uart_rx", "uart_tx", "is_damaged", "is_quiet", "bus_request", "bus_write",
-                "bus_address", "bus_write_data", "bus_done", "bus_failed", "bus_read_data",
+                "uart_rx",
+                "uart_tx",
+                "is_damaged",
+                "is_quiet",
+                "bus_request",
+                "bus_write",
+                "bus_address",
+                "bus_write_data",
+                "bus_done",
+                "bus_failed",
+                "bus_read_data",
             ]
             .map(pin),
             stations: (0..3).map(station).collect(),
@@ -112,7 +129,19 @@ impl Ring {
     }
 
     fn step(&mut self) {
-        let [rx, tx, is_damaged, is_quiet, request, write, address, write_data, done, failed, read_data] = self.pins;
+        let [
+            rx,
+            tx,
+            is_damaged,
+            is_quiet,
+            request,
+            write,
+            address,
+            write_data,
+            done,
+            failed,
+            read_data,
+        ] = self.pins;
         let level = self.terminal.step(self.stations[0].model.is_high(tx));
         self.stations[0].model.set(rx, level);
         for (near, port) in (0..3).flat_map(|near| [(near, 0), (near, 1)]) {
@@ -141,7 +170,14 @@ impl Ring {
             let answers = model.is_high(request) && self.random.random_ratio(1, 5);
             let word = station.words.get_mut(model.get(address) as usize);
             model.set(done, answers);
-            model.set(failed, if answers { word.is_none() } else { self.random.random() });
+            model.set(
+                failed,
+                if answers {
+                    word.is_none()
+                } else {
+                    self.random.random()
+                },
+            );
             model.set(read_data, self.random.random::<u32>());
             match word.filter(|_| answers) {
                 Some(word) if model.is_high(write) => *word = model.get(write_data) as u32,
@@ -174,7 +210,11 @@ impl Ring {
 
     fn ask(&mut self, path: &[u8], orders: &[Order]) -> Option<Reply> {
         self.tag += 0x41041;
-        let request = Request { path, orders, tag: self.tag };
+        let request = Request {
+            path,
+            orders,
+            tag: self.tag,
+        };
         let letter = request.encode();
         let cycles = 2 * PATIENCE_CYCLES + (30 * path.len() + 300) * letter.len();
         let reply = self.exchange(&frame(&letter), cycles)?;
@@ -192,7 +232,14 @@ impl Ring {
 fn the_mailroom_and_its_serial_port_translate() {
     assert_portable(&verilog(&office()));
     let orders = [Order::Write(8, 0x7d7e), Order::Read(0x1f8)];
-    let letter = |path| Request { path, orders: &orders, tag: 5 }.encode();
+    let letter = |path| {
+        Request {
+            path,
+            orders: &orders,
+            tag: 5,
+        }
+        .encode()
+    };
     let mut terminal = Terminal::new(4.0);
     let symbols = letter(&[]).into_iter().map(u16::from);
     let symbols: Vec<u16> = [OPEN].into_iter().chain(symbols).chain([CLOSE]).collect();
@@ -223,8 +270,12 @@ fn the_mailroom_and_its_serial_port_translate() {
 fn the_manuals_example_is_answered_byte_for_byte() {
     let mut ring = Ring::new();
     ring.stations[1].words[0] = 0x4c4f_4f4d;
-    let request = [0x7e, 0x01, 0x40, 0x00, 0x01, 0x00, 0x00, 0x00, 0xcf, 0x0d, 0x7e];
-    let reply = [0xfe, 0x4d, 0x4f, 0x4f, 0x4c, 0x01, 0x00, 0x00, 0x00, 0x04, 0xd4];
+    let request = [
+        0x7e, 0x01, 0x40, 0x00, 0x01, 0x00, 0x00, 0x00, 0xcf, 0x0d, 0x7e,
+    ];
+    let reply = [
+        0xfe, 0x4d, 0x4f, 0x4f, 0x4c, 0x01, 0x00, 0x00, 0x00, 0x04, 0xd4,
+    ];
     assert_eq!(ring.exchange(&request, 5000), Some(reply.to_vec()));
 }
 
@@ -234,12 +285,19 @@ fn letters_reach_the_station_that_their_path_leads_to() {
     let mut expected = vec![vec![0; WORDS]; 3];
     let mut random = Random::seed_from_u64(2);
     for _ in 0..40 {
-        let path: Vec<u8> = (0..random.random_range(0..5)).map(|_| random.random_range(0..2)).collect();
-        let station = path.iter().map(|&port| 2 - usize::from(port)).sum::<usize>() % 3;
+        let path: Vec<u8> = (0..random.random_range(0..5))
+            .map(|_| random.random_range(0..2))
+            .collect();
+        let station = path
+            .iter()
+            .map(|&port| 2 - usize::from(port))
+            .sum::<usize>()
+            % 3;
         let (mut orders, mut values) = (Vec::new(), Vec::new());
         for _ in 0..random.random_range(1..6) {
             let word = [0, 0x7e, 0x17d, WORDS - 1][random.random_range(0..4)];
-            let bytes = [0; 4].map(|_| [0x7e, 0x7d, 0x5e, random.random()][random.random_range(0..4)]);
+            let bytes =
+                [0; 4].map(|_| [0x7e, 0x7d, 0x5e, random.random()][random.random_range(0..4)]);
             if random.random() {
                 expected[station][word] = u32::from_le_bytes(bytes);
                 orders.push(Order::Write(4 * word as u32, expected[station][word]));
@@ -259,7 +317,12 @@ fn letters_reach_the_station_that_their_path_leads_to() {
 #[test]
 fn the_first_access_that_fails_is_the_last() {
     let mut ring = Ring::new();
-    let orders = [Order::Write(0, 1), Order::Read(0xfffc), Order::Write(4, 2), Order::Read(0)];
+    let orders = [
+        Order::Write(0, 1),
+        Order::Read(0xfffc),
+        Order::Write(4, 2),
+        Order::Read(0),
+    ];
     assert_eq!(ring.ask(&[1], &orders), Some(Reply::Answered(vec![0])));
     assert_eq!(ring.stations[1].words[..2], [1, 0]);
     ring.assert_works();
@@ -269,9 +332,17 @@ fn the_first_access_that_fails_is_the_last() {
 fn a_letter_for_a_dead_link_comes_back_and_names_the_hop() {
     let mut ring = Ring::new();
     // Port 3 is where the serial port is, and there is no port 40.
-    for (path, hop) in [(&[2][..], 0), (&[1, 1, 2, 0], 2), (&[0, 3], 1), (&[40, 1], 0)] {
+    for (path, hop) in [
+        (&[2][..], 0),
+        (&[1, 1, 2, 0], 2),
+        (&[0, 3], 1),
+        (&[40, 1], 0),
+    ] {
         let started = ring.cycle;
-        assert_eq!(ring.ask(path, &[Order::Read(0)]), Some(Reply::Returned { hop }));
+        assert_eq!(
+            ring.ask(path, &[Order::Read(0)]),
+            Some(Reply::Returned { hop })
+        );
         assert!(ring.cycle - started > PATIENCE_CYCLES as u64);
     }
     ring.assert_works();
@@ -287,7 +358,10 @@ fn a_letter_that_loses_any_symbol_does_nothing_and_blocks_nothing() {
         assert_eq!(ring.ask(&[1], &[Order::Write(0, 7)]), None);
         assert_eq!(ring.stations[1].words[0], 0);
         assert_eq!(ring.stations[1].damaged - before, usize::from(lost > 0));
-        assert_eq!(ring.ask(&[0, 0], &[Order::Read(0)]), Some(Reply::Answered(vec![0])));
+        assert_eq!(
+            ring.ask(&[0, 0], &[Order::Read(0)]),
+            Some(Reply::Answered(vec![0]))
+        );
     }
 }
 
@@ -296,7 +370,9 @@ fn garbage_on_the_serial_line_is_counted_and_passed_over() {
     let mut ring = Ring::new();
     let noise: Vec<u8> = (0..3000).map(|_| ring.random.random()).collect();
     assert_eq!(ring.exchange(&[&noise[..], &[FLAG]].concat(), 5000), None);
-    let frames = noise.split(|&byte| byte == FLAG).filter(|frame| !frame.is_empty());
+    let frames = noise
+        .split(|&byte| byte == FLAG)
+        .filter(|frame| !frame.is_empty());
     assert!(ring.stations[0].damaged > frames.count() / 2);
     ring.assert_works();
     assert_eq!(ring.exchange(&[0x80; TRAY_BYTES + 50], 10), None);
@@ -311,7 +387,10 @@ fn the_longest_letter_fits() {
     // It comes back from the second hop, a byte longer than it ever is on its way.
     let path = [&[1][..], &[2; MOST_HOPS - 1]].concat();
     assert_eq!(ring.ask(&path, &orders), Some(Reply::Returned { hop: 1 }));
-    assert_eq!(ring.ask(&[1; 100], &orders[..1]), Some(Reply::Answered(vec![0])));
+    assert_eq!(
+        ring.ask(&[1; 100], &orders[..1]),
+        Some(Reply::Answered(vec![0]))
+    );
     assert_eq!(ring.stations[1].words[0], 9);
 }
 
@@ -319,7 +398,14 @@ fn the_longest_letter_fits() {
 fn the_uart_bears_a_rate_that_is_off_and_obeys_its_divisor() {
     let mut ring = Ring::new();
     let pin = ring.library.pin("uart_divisor").unwrap();
-    for (divisor, cycles) in [(4_u8, 4.0), (5, 5.0), (8, 8.2), (8, 7.8), (100, 104.0), (100, 96.0)] {
+    for (divisor, cycles) in [
+        (4_u8, 4.0),
+        (5, 5.0),
+        (8, 8.2),
+        (8, 7.8),
+        (100, 104.0),
+        (100, 96.0),
+    ] {
         ring.stations[0].model.set(pin, divisor);
         ring.terminal = Terminal::new(cycles);
         ring.assert_works();

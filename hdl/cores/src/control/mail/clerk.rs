@@ -116,8 +116,17 @@ impl Logic for Clerk {
     fn update(&mut self) {
         dff_setup!(self, clock, step, acts, has_acted, is_access, exit, waits);
         dff_setup!(self, clock, forwards, executes, takes, puts, next_symbol);
-        dff_setup!(self, clock, requests, writes, has_failed, byte_index, result);
-        dff_setup!(self, clock, address_high, address_low, write_data, read_data);
+        dff_setup!(
+            self, clock, requests, writes, has_failed, byte_index, result
+        );
+        dff_setup!(
+            self,
+            clock,
+            address_high,
+            address_low,
+            write_data,
+            read_data
+        );
         self.acts.d.next = self.offer.val()
             && self.is_ready.val()
             && !(self.acts.q.val() || self.has_acted.q.val() || self.requests.q.val());
@@ -136,7 +145,8 @@ impl Logic for Clerk {
         self.next_symbol.d.next = self.sent.val();
         match self.step.q.val() {
             Step::Sort => {
-                self.executes.d.next = self.acts.q.val() && !self.is_reply.val() && self.is_access.q.val();
+                self.executes.d.next =
+                    self.acts.q.val() && !self.is_reply.val() && self.is_access.q.val();
                 self.forwards.d.next = !self.is_reply.val() && !self.is_access.q.val();
                 self.has_failed.d.next = false;
                 self.exit.d.next = self.sent.val() >> self.symbol.port.val();

@@ -82,7 +82,9 @@ impl Logic for Dispatcher {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, chosen, were_up, is_chosen_up, held, shown, crc);
-        dff_setup!(self, clock, crc_left, is_busy, loads, launches, offered, is_pending);
+        dff_setup!(
+            self, clock, crc_left, is_busy, loads, launches, offered, is_pending
+        );
         for p in 0..self.ups.width() {
             self.named.next = self.named.val().replace_bit(p, self.to.val() == p);
         }

@@ -94,10 +94,16 @@ impl Logic for Mailroom {
             self.link[p].sent.next = self.dispatcher.sent.val();
         }
         for c in 0..self.client.len() {
-            self.knocks.next = self.knocks.val().replace_bit(self.links.val() + c, self.client[c].offer.val());
+            self.knocks.next = self
+                .knocks
+                .val()
+                .replace_bit(self.links.val() + c, self.client[c].offer.val());
             self.taken.next = self.taken.val().replace_bit(self.links.val() + c, true);
             // To a request, a client is a link that is never up.
-            self.ups.next = self.ups.val().replace_bit(self.links.val() + c, !self.clerk.is_forwarding.val());
+            self.ups.next = self
+                .ups
+                .val()
+                .replace_bit(self.links.val() + c, !self.clerk.is_forwarding.val());
             self.doorway.symbols[self.links.val() + c].next = self.client[c].sent.val();
             self.client[c].taken.next = self.doorway.taken.val().get_bit(self.links.val() + c);
             self.client[c].got.next = self.dispatcher.offers.val().get_bit(self.links.val() + c);

@@ -117,9 +117,34 @@ impl Logic for SerialPort {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, receiver, in_tray, out_tray, sender);
-        dff_setup!(self, clock, is_usual, cycles_a_bit, heard, heard_flag, heard_escape);
-        dff_setup!(self, clock, may_open, may_store, is_inside, follows_escape, stores, stored);
-        dff_setup!(self, clock, chooses, hands_over, needs_escape, has_begun, has_escaped);
+        dff_setup!(
+            self,
+            clock,
+            is_usual,
+            cycles_a_bit,
+            heard,
+            heard_flag,
+            heard_escape
+        );
+        dff_setup!(
+            self,
+            clock,
+            may_open,
+            may_store,
+            is_inside,
+            follows_escape,
+            stores,
+            stored
+        );
+        dff_setup!(
+            self,
+            clock,
+            chooses,
+            hands_over,
+            needs_escape,
+            has_begun,
+            has_escaped
+        );
         dff_setup!(self, clock, takes, chosen);
         self.is_usual.d.next = !self.uart.divisor.val().any();
         self.cycles_a_bit.d.next = self.uart.divisor.val();

@@ -47,8 +47,8 @@ impl Logic for BitTimer {
             self.stride.next = 2.into();
         }
         self.left.d.next = self.left.q.val() - self.stride.val();
-        self.ticks.d.next = self.left.q.val() >> 1 == 1
-            && (self.hurries.val() || !self.left.q.val().get_bit(0));
+        self.ticks.d.next =
+            self.left.q.val() >> 1 == 1 && (self.hurries.val() || !self.left.q.val().get_bit(0));
         if self.ticks.q.val() || !self.runs.val() {
             self.left.d.next = self.divisor.val();
             self.ticks.d.next = false;
