@@ -1,6 +1,7 @@
 //! Holds arriving packets until they are whole, drops the marked ones, and takes off the CRC.
 //!
-//! Ports: `whole` gives good packets, header first. `flush` drops one that is still arriving.
+//! Ports: it takes every valid word of `packets`, and has room for those that follow a fall of
+//! `ready`. `whole` gives good packets, header first. `flush` drops one that is still arriving.
 //! Timing: a packet is offered 4 cycles after its last word. `packets.ready` and `whole` are
 //! registers.
 //! Reset: drops everything.
@@ -60,8 +61,7 @@ impl Logic for Intake {
     fn update(&mut self) {
         dff_setup!(self, clock, in_valid, in_word, in_last, is_delayed);
         self.packets.ready.next = self.store.has_room.val();
-        self.in_valid.d.next =
-            (self.packets.valid.val() && self.store.has_room.val()) || self.flush.val();
+        self.in_valid.d.next = self.packets.valid.val() || self.flush.val();
         self.in_word.d.next = self.packets.word.val() | (self.flush.val() << self.mark.val());
         self.in_last.d.next = self.packets.last.val() || self.flush.val();
         self.is_marked.next = (self.in_word.q.val() >> self.mark.val()).any();

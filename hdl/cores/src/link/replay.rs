@@ -3,10 +3,11 @@
 //! A packet starts only if the far buffer has room for the longest, so it never stops half sent.
 //! A packet that arrives marked is erased and its credit taken back, so it is never replayed.
 //!
-//! Ports: `blocked` has a bit for each virtual channel on which no packet may start; it is absent
+//! Ports: it takes every valid word, and has room for those that follow a fall of `ready`.
+//! `blocked` has a bit for each virtual channel on which no packet may start; it is absent
 //! with one channel, where `ready` says so. `must_resume` asks the sender for a `RESUME` at
 //! `acknowledged`, and it answers with `rewind`.
-//! Timing: a word can leave 3 cycles after it was admitted. `ready` and `blocked` are registers.
+//! Timing: a word can leave 3 cycles after it was admitted. `ready` and `blocked` come from registers.
 //! Reset: `forget` drops all packets and credit, and the rest of one that is arriving.
 
 use linkloom_verilog::dialect::*;
@@ -46,7 +47,6 @@ pub struct Replay {
     pub admitted: Wire<Out>,
 
     is_ready: DFF<Bit>,
-    is_blocked: Reg,
     in_packet: DFF<Bit>,
     will_be_in_packet: Signal<Local, Bit>,
     in_valid: DFF<Bit>,
@@ -79,6 +79,7 @@ pub struct Replay {
     data: Field,
     mark: Field,
     limit_in_total: Field,
+    has_channels: Flag,
     sign: Int,
     above_margin: Field,
     timeout: Const,
@@ -99,7 +100,6 @@ impl Replay {
             word: Wire::new(packet.width()),
             acknowledged: Wire::new(bits),
             admitted: Wire::new(shape.is_managed.into()),
-            is_blocked: Reg::new(vcs),
             in_word: Reg::new(packet.mark().end()),
             vc_held: Reg::new(index_bits(vcs)),
             vc: Wire::new(index_bits(vcs)),
@@ -121,6 +121,7 @@ impl Replay {
             data: packet.data(),
             mark: packet.mark(),
             limit_in_total: shape.limit_in_total(),
+            has_channels: Flag::new(vcs > 1),
             sign: Int(shape.status().limit.width() - 1),
             above_margin: Field::new(MARGIN_BITS, bits - MARGIN_BITS),
             timeout: Const::new(timeout_bits, shape.timeout_ticks()),
@@ -136,7 +137,6 @@ impl Logic for Replay {
             self,
             clock,
             is_ready,
-            is_blocked,
             in_packet,
             in_valid,
             in_word,
@@ -146,23 +146,21 @@ impl Logic for Replay {
             is_query,
             is_dropping
         );
-        self.in_valid.d.next = self.packets.valid.val() && self.is_ready.q.val();
+        self.in_valid.d.next = self.packets.valid.val();
         self.in_word.d.next = self.packets.word.val();
         self.in_last.d.next = self.packets.last.val();
         self.in_first.d.next = !self.in_packet.q.val();
         self.will_be_in_packet.next = self.in_packet.q.val();
-        if self.packets.valid.val() && self.is_ready.q.val() {
+        if self.packets.valid.val() {
             self.will_be_in_packet.next = !self.packets.last.val();
         }
         self.in_packet.d.next = self.will_be_in_packet.val();
         self.is_ready.d.next = !self.is_full.q.val()
-            && (self.will_be_in_packet.val() || self.has_credit.q.val().any());
-        self.is_blocked.d.next = !self.has_credit.q.val();
-        if self.will_be_in_packet.val() {
-            self.is_blocked.d.next = 0.into();
-        }
+            && (self.has_channels.val()
+                || self.will_be_in_packet.val()
+                || self.has_credit.q.val().any());
         self.packets.ready.next = self.is_ready.q.val();
-        self.blocked.next = self.is_blocked.q.val();
+        self.blocked.next = !self.has_credit.q.val();
 
         self.vc.next = self.vc_held.q.val();
         if self.in_first.q.val() {

@@ -4,7 +4,7 @@
 //! While `reroute` is high, everything in the switch and links is dropped and `route` may be
 //! written. `wait` shows what the packet at the head of each queue wants: a queue for each link and
 //! virtual channel, then one for each endpoint.
-//! Timing: 11 cycles from a symbol in to that symbol out. No output depends on an input in the same
+//! Timing: 11 cycles from a symbol in to that symbol out, or 13 with virtual channels. No output depends on an input in the same
 //! cycle.
 //! Reset: drops everything inside, clears the counts, and loads the built-in routes unless others
 //! have been written.
@@ -23,7 +23,7 @@ use crate::lane::SymbolPort;
 use crate::link::{Link, LinkState, STATUS_NAMES};
 use crate::packet::Header;
 use crate::primitives::{Counter, index_bits, value_bits};
-use crate::router::{DrainOut, Gate, QueueShape, Switch};
+use crate::router::{DrainOut, Pace, QueueShape, Switch};
 use crate::stream::{AxisIn, Payload, WordsOut};
 use crate::takeover::Borrower;
 use crate::traffic::{Lights, TIME_BITS, Traffic};
@@ -120,19 +120,24 @@ fn switch(shape: &NodeShape) -> Switch {
             .map(|output| Some(output).filter(|_| from != Some(output)))
             .collect(),
         behind_credits: from.is_some(),
+        channels: 0..shape.vcs,
     };
     let from_links = (0..shape.links * shape.vcs)
         .map(|index| queue(Some(index / shape.vcs), shape.buffer_words()));
     let queues: Vec<QueueShape> = from_links
         .chain((0..shape.endpoints).map(|_| queue(None, ENDPOINT_QUEUE_WORDS)))
         .collect();
-    let gate = |output: usize| Gate {
-        vcs: if output < shape.links { shape.vcs } else { 1 },
-        vc_offset: packet.header().vc.offset(),
-        is_pipelined: true,
+    let channels: Vec<usize> = (0..shape.outputs())
+        .map(|output| if output < shape.links { shape.vcs } else { 1 })
+        .collect();
+    let pace: Pace = match shape.vcs {
+        1 => Pace::Registered,
+        vcs => Pace::Channelled {
+            vcs,
+            vc_offset: packet.header().vc.offset(),
+        },
     };
-    let gates: Vec<Gate> = (0..shape.outputs()).map(gate).collect();
-    Switch::new(&queues, &gates, packet.mark().end(), true)
+    Switch::new(&queues, &channels, packet.mark().end(), pace)
 }
 
 impl Node {

@@ -5,20 +5,25 @@
 //! Timing: 2 cycles from a word accepted to that word valid when idle, or 3 with block RAM.
 //! Reset: drops every frame inside.
 
+mod asker;
+mod early_asker;
 mod ingress;
 mod output;
 mod queue;
+mod referee;
 mod switch;
-mod turns;
 
 use linkloom_verilog::dialect::*;
 
 use crate::primitives::{RamStyle, index_bits};
 use crate::stream::{AxisIn, AxisOut, Payload, WordsOut};
+pub use asker::Asker;
+pub use early_asker::EarlyAsker;
 pub use ingress::Ingress;
-pub use output::{Gate, Output};
+pub use output::Output;
 pub use queue::{DrainIn, DrainOut, Queue, QueueShape};
-pub use switch::Switch;
+pub use referee::Referee;
+pub use switch::{Pace, Switch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RouterShape {
@@ -85,6 +90,7 @@ impl Router {
             depth: buffer,
             outputs: shape.reach(queue % queues).into_iter().map(Some).collect(),
             behind_credits: false,
+            channels: 0..1,
         };
         let all_queues: Vec<QueueShape> = (0..ports * queues).map(queue).collect();
         let summary: String = format!(
@@ -104,12 +110,7 @@ impl Router {
                 .collect(),
             dropped: Wire::new(ports),
             ingress: (0..ports).map(|_| Ingress::new(shape)).collect(),
-            switch: Switch::new(
-                &all_queues,
-                &vec![Gate::OPEN; ports],
-                payload.width(),
-                false,
-            ),
+            switch: Switch::new(&all_queues, &vec![1; ports], payload.width(), Pace::Direct),
             payload,
             queues: Int(queues),
             ..Self::default()

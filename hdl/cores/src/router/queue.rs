@@ -3,14 +3,18 @@
 //! Ports: `arrival.tag` chooses among the outputs that this queue can reach, and is read with a
 //! frame's first word. `request` has that output's bit set from then until the frame's last word
 //! has left. `valid`, `word` and `last` show the head word, which leaves when the requested
-//! output's bit of `grant` is high. A queue behind credits is always ready, erases marked frames
+//! output's bit of `grant` is high; at the other paces than `Direct`, when it was a cycle ago, and
+//! `valid` then shows only words that leave. `asking` is as in `Asker`. A queue behind credits is always ready, erases marked frames
 //! that are still waiting behind others, and has a `drain`.
 //! Timing: an empty queue requests 1 cycle after a word arrives and shows it 1 cycle later (2 from
 //! block RAM), so arbitration costs no cycle of its own. `request` and the head are registers.
 //! Reset: empties it.
 
+use std::ops::Range;
+
 use linkloom_verilog::dialect::*;
 
+use super::{Asker, EarlyAsker, Pace};
 use crate::primitives::{Fifo, PacketStore, Release, index_bits};
 use crate::stream::WordsIn;
 
@@ -37,6 +41,8 @@ pub struct QueueShape {
     pub outputs: Vec<Option<usize>>,
     /// Credits keep it from filling, and the top bit of a last word marks a damaged frame.
     pub behind_credits: bool,
+    /// The virtual channels that its frames may ask for, at the pace that has them.
+    pub channels: Range<usize>,
 }
 
 #[derive(LogicBlock, Default)]
@@ -46,15 +52,18 @@ pub struct Queue {
     pub rst: Signal<In, Bit>,
     pub arrival: WordsIn,
     pub request: Wire<Out>,
+    pub asking: Vec<Wire<Out>>,
     pub grant: Wire<In>,
     pub valid: Signal<Out, Bit>,
     pub word: Wire<Out>,
-    /// High only while `valid` is.
+    /// High only while `valid` is, unless there are channels.
     pub last: Signal<Out, Bit>,
     pub drain: Vec<DrainOut>,
 
     fifo: Vec<Fifo>,
     store: Vec<PacketStore>,
+    early_asker: Vec<EarlyAsker>,
+    asker: Vec<Asker>,
     entry: Wire<Local>,
     oldest: Wire<Local>,
     has_oldest: Signal<Local, Bit>,
@@ -65,22 +74,17 @@ pub struct Queue {
     head_last: DFF<Bit>,
     head_word: Reg,
     head_tag: Reg,
-    /// `head_tag` again, so that the first copy can sit beside its block RAM.
-    waiting_tag: Reg,
-    was_waiting: DFF<Bit>,
-    wanted: Reg,
-    /// Some bit of `wanted` is set.
-    in_frame: DFF<Bit>,
+    was_granted: Reg,
     granted: Signal<Local, Bit>,
+    ends: Signal<Local, Bit>,
     advance: Signal<Local, Bit>,
-    upcoming_valid: Signal<Local, Bit>,
-    upcoming_tag: Wire<Local>,
-    upcoming_request: Wire<Local>,
     has_left: DFF<Bit>,
     was_last: DFF<Bit>,
     was_marked: DFF<Bit>,
 
     behind_credits: Flag,
+    is_direct: Flag,
+    channel_bits: Field,
     word_bits: Field,
     tag_bits: Field,
     last_bit: Field,
@@ -89,7 +93,7 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(shape: &QueueShape, width: usize) -> Self {
+    pub fn new(shape: &QueueShape, width: usize, pace: Pace) -> Self {
         let QueueShape {
             depth,
             behind_credits,
@@ -101,10 +105,29 @@ impl Queue {
             "One virtual channel: a buffer of {depth} words and a head register. The frame at the head \
              holds one bit of `request` high until its last word has left."
         );
+        let (asker, channel_bits) = match pace {
+            Pace::Channelled { vcs, vc_offset } => (
+                Some(Asker::new(shape.outputs.len(), shape.channels.clone(), vcs)),
+                Field::new(vc_offset, index_bits(vcs)),
+            ),
+            _ => (None, Field::new(0, 0)),
+        };
         Self {
             about: About::new("queue", summary),
             arrival: WordsIn::new(width, tag_bits.width()),
             request: Wire::new(shape.outputs.len()),
+            asking: wires(
+                asker.as_ref().map_or(0, |it| it.asking.len()),
+                shape.outputs.len(),
+            ),
+            early_asker: optional(
+                asker
+                    .is_none()
+                    .then(|| EarlyAsker::new(shape.outputs.len(), behind_credits)),
+            ),
+            asker: optional(asker),
+            is_direct: Flag::new(pace == Pace::Direct),
+            channel_bits,
             grant: Wire::new(shape.outputs.len()),
             word: Wire::new(width),
             drain: optional(behind_credits.then(DrainOut::default)),
@@ -117,10 +140,7 @@ impl Queue {
             oldest: Wire::new(tag_bits.end()),
             head_word: Reg::new(width),
             head_tag: Reg::new(tag_bits.width()),
-            waiting_tag: Reg::new(tag_bits.width()),
-            wanted: Reg::new(shape.outputs.len()),
-            upcoming_tag: Wire::new(tag_bits.width()),
-            upcoming_request: Wire::new(shape.outputs.len()),
+            was_granted: Reg::new((pace != Pace::Direct).into()),
             behind_credits: Flag::new(behind_credits),
             word_bits,
             tag_bits,
@@ -136,14 +156,30 @@ impl Logic for Queue {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(
-            self, clock, head_valid, head_last, head_word, head_tag, wanted, in_frame
+            self,
+            clock,
+            head_valid,
+            head_last,
+            head_word,
+            head_tag,
+            was_granted
         );
-        self.request.next = self.wanted.q.val();
-        self.valid.next = self.head_valid.q.val();
         self.word.next = self.head_word.q.val();
-        self.last.next =
-            self.head_last.q.val() && (!self.behind_credits.val() || self.head_valid.q.val());
-        self.granted.next = (self.wanted.q.val() & self.grant.val()).any();
+        self.granted.next = self.was_granted.q.val().any();
+        self.ends.next = self.granted.val()
+            && self.head_last.q.val()
+            && (!self.behind_credits.val() || self.head_valid.q.val());
+        self.was_granted.d.next =
+            ((self.request.val() & self.grant.val()).any() && !self.ends.val() && !self.rst.val())
+                .into();
+        self.valid.next = self.granted.val() && self.head_valid.q.val();
+        self.last.next = self.ends.val();
+        if self.is_direct.val() {
+            self.granted.next = (self.request.val() & self.grant.val()).any();
+            self.ends.next = self.granted.val() && self.head_last.q.val();
+            self.valid.next = self.head_valid.q.val();
+            self.last.next = self.head_last.q.val();
+        }
         self.advance.next = self.granted.val() || !self.head_valid.q.val();
 
         self.entry.next = self.arrival.word.val() | (self.arrival.tag.val() << self.tag_bits.val());
@@ -181,39 +217,45 @@ impl Logic for Queue {
             self.head_tag.d.next = self.oldest.val() >> self.tag_bits.val();
         }
 
-        dff_setup!(self, clock, waiting_tag, was_waiting);
-        self.waiting_tag.d.next = self.head_tag.q.val();
-        self.was_waiting.d.next = self.head_valid.q.val() && !self.in_frame.q.val();
-
-        // Block RAM answers too late in a cycle to be decoded. Behind credits, where the gaps between
-        // packets leave time, a waiting frame therefore asks from a copy of the head's tag.
-        if self.behind_credits.val() && self.head_valid.q.val() && !self.in_frame.q.val() {
-            self.upcoming_valid.next = self.was_waiting.q.val();
-            self.upcoming_tag.next = self.waiting_tag.q.val();
-        } else if self.behind_credits.val() || self.is_empty.val() {
-            self.upcoming_valid.next = self.arrival.valid.val() && self.is_empty.val();
-            self.upcoming_tag.next = self.arrival.tag.val();
-        } else {
-            self.upcoming_valid.next = self.has_oldest.val();
-            self.upcoming_tag.next = self.oldest.val() >> self.tag_bits.val();
-        }
-        for slot in 0..self.request.width() {
-            self.upcoming_request.next = self.upcoming_request.val().replace_bit(
-                slot,
-                self.upcoming_valid.val() && self.upcoming_tag.val() == slot,
-            );
-        }
-        if !self.in_frame.q.val() || (self.granted.val() && self.last.val()) {
-            self.in_frame.d.next = self.upcoming_valid.val();
-            self.wanted.d.next = self.upcoming_request.val();
-        }
         if self.rst.val() {
             self.head_valid.d.next = false;
             if !self.behind_credits.val() {
                 self.head_last.d.next = false;
             }
-            self.in_frame.d.next = false;
-            self.wanted.d.next = 0.into();
+        }
+
+        for only in 0..self.early_asker.len() {
+            clock!(self, clock, early_asker[only]);
+            self.early_asker[only].rst.next = self.rst.val();
+            self.early_asker[only].ends.next = self.ends.val();
+            self.early_asker[only].is_empty.next = self.is_empty.val();
+            self.early_asker[only].arriving.valid.next = self.arrival.valid.val();
+            self.early_asker[only].arriving.tag.next = self.arrival.tag.val();
+            self.early_asker[only].waiting.valid.next = self.has_oldest.val();
+            self.early_asker[only].waiting.tag.next = self.oldest.val() >> self.tag_bits.val();
+            if self.behind_credits.val() {
+                self.early_asker[only].waiting.valid.next = self.head_valid.q.val();
+                self.early_asker[only].waiting.tag.next = self.head_tag.q.val();
+            }
+            self.request.next = self.early_asker[only].request.val();
+        }
+        for only in 0..self.asker.len() {
+            clock!(self, clock, asker[only]);
+            self.asker[only].rst.next = self.rst.val();
+            self.asker[only].ends.next = self.ends.val();
+            self.asker[only].has_header.next =
+                self.head_valid.q.val() || (self.arrival.valid.val() && self.is_empty.val());
+            self.asker[only].exit.next = self.arrival.tag.val();
+            self.asker[only].channel.next = self.arrival.word.val() >> self.channel_bits.val();
+            if self.head_valid.q.val() {
+                self.asker[only].exit.next = self.head_tag.q.val();
+                self.asker[only].channel.next = self.head_word.q.val() >> self.channel_bits.val();
+            }
+            self.request.next = self.asker[only].request.val();
+            self.last.next = self.head_last.q.val();
+            for c in 0..self.asking.len() {
+                self.asking[c].next = self.asker[only].asking[c].val();
+            }
         }
 
         dff_setup!(self, clock, has_left, was_last, was_marked);

@@ -1,18 +1,43 @@
 //! Queues, arbiters and a crossbar with only the crosspoints that are asked for.
 //!
 //! Ports: one `arrival` for each queue, whose tag is a position in that queue's list of outputs.
-//! One `departure` for each output, whose tag is the sender's position among the queues that can
-//! reach it. Frames leave a queue in order, and never interleave at an output.
+//! One `departure` for each output, as in `Output`. Frames leave a queue in order, and never interleave at an output.
 //! `drain` has an entry for each queue behind credits; those come first. `head` shows what each
-//! queue is waiting for, if asked for.
-//! Timing: 2 cycles from `arrival` to `departure` when idle, or 3 through block RAM.
+//! queue is waiting for, unless the pace is `Direct`.
+//! Timing: as `Pace` says.
 //! Reset: drops everything inside.
 
 use linkloom_verilog::dialect::*;
 
-use super::{DrainOut, Gate, Output, Queue, QueueShape};
+use super::{DrainOut, Output, Queue, QueueShape};
 use crate::primitives::index_bits;
 use crate::stream::{WordsIn, WordsOut};
+
+/// How far a switch trades cycles for a faster clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// 2 cycles from `arrival` to `departure`, or 3 through block RAM, and none between frames.
+    Direct,
+    /// 3 cycles, and one between frames. `departure.ready` acts a cycle late, so that it need not
+    /// reach a queue's block RAM, and every valid word must be taken.
+    Registered,
+    /// The same with virtual channels, which a frame's first word names: 5 cycles, and 3 between
+    /// frames. A frame does not start on a channel that is `blocked`.
+    Channelled { vcs: usize, vc_offset: usize },
+}
+
+/// A queue's request for one channel of an output, and its position as each side counts.
+#[derive(LogicInterface)]
+struct Claim {
+    queue: Int,
+    own_channel: Int,
+    slot: Int,
+    output: Int,
+    channel: Int,
+    place: Int,
+    /// The output has a single channel, whatever the frame names.
+    takes_any: Flag,
+}
 
 /// A crosspoint, and its position as each side counts.
 #[derive(LogicInterface)]
@@ -46,14 +71,52 @@ pub struct Switch {
     requests: Vec<Wire<Local>>,
     valids: Vec<Wire<Local>>,
     lasts: Vec<Wire<Local>>,
+    askings: Vec<Vec<Wire<Local>>>,
     cross: Vec<Crosspoint>,
+    claim: Vec<Claim>,
     discarded: Vec<Const>,
 }
 
+/// Every claim, and for each output and channel the ranks of the queues that have one.
+fn claims(
+    cross: &[Crosspoint],
+    queues: &[QueueShape],
+    channels: &[usize],
+    pace: Pace,
+) -> (Vec<Claim>, Vec<Vec<Vec<usize>>>) {
+    if !matches!(pace, Pace::Channelled { .. }) {
+        return (Vec::new(), vec![Vec::new(); channels.len()]);
+    }
+    let mut ranks: Vec<Vec<Vec<usize>>> = channels.iter().map(|&n| vec![Vec::new(); n]).collect();
+    let mut claims: Vec<Claim> = Vec::new();
+    for point in cross {
+        let takes_any: bool = channels[point.output.0] == 1;
+        let open = if takes_any {
+            0..1
+        } else {
+            queues[point.queue.0].channels.clone()
+        };
+        for (own_channel, channel) in open.enumerate() {
+            let members: &mut Vec<usize> = &mut ranks[point.output.0][channel];
+            claims.push(Claim {
+                queue: point.queue,
+                own_channel: Int(own_channel),
+                slot: point.slot,
+                output: point.output,
+                channel: Int(channel),
+                place: Int(members.len()),
+                takes_any: Flag::new(takes_any),
+            });
+            members.push(point.rank.0);
+        }
+    }
+    (claims, ranks)
+}
+
 impl Switch {
-    /// There is a gate for each output, and every output is in some queue's list.
-    pub fn new(queues: &[QueueShape], gates: &[Gate], width: usize, shows_heads: bool) -> Self {
-        let mut fan_in: Vec<usize> = vec![0; gates.len()];
+    /// `channels` has each output's number of them. Every channel is open to some queue.
+    pub fn new(queues: &[QueueShape], channels: &[usize], width: usize, pace: Pace) -> Self {
+        let mut fan_in: Vec<usize> = vec![0; channels.len()];
         let mut cross: Vec<Crosspoint> = Vec::new();
         for (queue, shape) in queues.iter().enumerate() {
             for (slot, output) in shape
@@ -71,13 +134,17 @@ impl Switch {
                 fan_in[output] += 1;
             }
         }
+        let (claim, ranks) = claims(&cross, queues, channels, pace);
         let bit_per_queue = || fan_in.iter().map(|&queues| Wire::new(queues)).collect();
         let output: Vec<Output> = fan_in
             .iter()
-            .zip(gates)
-            .map(|(&queues, &gate)| Output::new(queues, width, gate))
+            .zip(&ranks)
+            .map(|(&queues, ranks)| Output::new(queues, width, pace, ranks))
             .collect();
-        let (outputs, slots) = (gates.len(), queues.iter().map(|shape| shape.outputs.len()));
+        let (outputs, slots) = (
+            channels.len(),
+            queues.iter().map(|shape| shape.outputs.len()),
+        );
         Self {
             about: About::new(
                 "switch",
@@ -101,19 +168,19 @@ impl Switch {
                 .collect(),
             head: slots
                 .clone()
-                .filter(|_| shows_heads)
+                .filter(|_| pace != Pace::Direct)
                 .map(|slots| Head {
                     request: Wire::new(slots),
                     word: Wire::new(width),
                 })
                 .collect(),
-            departure: fan_in
+            departure: output
                 .iter()
-                .map(|&queues| WordsOut::new(width, index_bits(queues)))
+                .map(|output| WordsOut::new(width, output.departure.tag.width()))
                 .collect(),
             queue: queues
                 .iter()
-                .map(|shape| Queue::new(shape, width))
+                .map(|shape| Queue::new(shape, width, pace))
                 .collect(),
             output,
             grants: slots.map(Wire::new).collect(),
@@ -124,7 +191,11 @@ impl Switch {
             requests: bit_per_queue(),
             valids: bit_per_queue(),
             lasts: bit_per_queue(),
+            askings: (ranks.iter())
+                .map(|ranks| ranks.iter().map(|it| Wire::new(it.len())).collect())
+                .collect(),
             cross,
+            claim,
             ..Self::default()
         }
     }
@@ -148,6 +219,16 @@ impl Logic for Switch {
                 self.queue[self.cross[x].queue.val()].word.val();
             self.grants[self.cross[x].queue.val()].next = self.grants[self.cross[x].queue.val()].val()
                 .replace_bit(self.cross[x].slot.val(), self.output[self.cross[x].output.val()].grant.val().get_bit(self.cross[x].rank.val()));
+        }
+        for x in 0..self.claim.len() {
+            if self.claim[x].takes_any.val() {
+                self.askings[self.claim[x].output.val()][0].next = self.requests[self.claim[x].output.val()].val();
+            } else {
+                self.askings[self.claim[x].output.val()][self.claim[x].channel.val()].next = self.askings[self.claim[x].output.val()][self.claim[x].channel.val()].val()
+                    .replace_bit(self.claim[x].place.val(), self.queue[self.claim[x].queue.val()].asking[self.claim[x].own_channel.val()].val().get_bit(self.claim[x].slot.val()));
+            }
+            self.output[self.claim[x].output.val()].asking[self.claim[x].channel.val()].next =
+                self.askings[self.claim[x].output.val()][self.claim[x].channel.val()].val();
         }
         for q in 0..self.queue.len() {
             clock!(self, clock, queue[q]);

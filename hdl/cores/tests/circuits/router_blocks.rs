@@ -2,7 +2,7 @@
 
 use linkloom_cores::primitives::{Fifo, Ram, RamStyle, RoundRobin};
 use linkloom_cores::router::{
-    Gate, Ingress, Output, Queue, QueueShape, Router, RouterShape, Switch,
+    Ingress, Output, Pace, Queue, QueueShape, Router, RouterShape, Switch,
 };
 use linkloom_cores::stream::{AxisIn, WordsIn};
 use linkloom_sim::Random;
@@ -11,11 +11,17 @@ use rand::Rng;
 
 use crate::support::{assert_portable, library, run_in_icarus, sabotaged, verilog};
 
+const CHANNELLED: Pace = Pace::Channelled {
+    vcs: 3,
+    vc_offset: 2,
+};
+
 fn fifo_to(outputs: &[usize]) -> QueueShape {
     QueueShape {
         depth: 4,
         outputs: outputs.iter().copied().map(Some).collect(),
         behind_credits: false,
+        channels: 0..3,
     }
 }
 
@@ -104,7 +110,7 @@ fn round_robin_picks_the_first_request_after_the_current_one() {
 #[test]
 fn queue() {
     compare(
-        Queue::new(&fifo_to(&[0, 1, 2]), 8),
+        Queue::new(&fifo_to(&[0, 1, 2]), 8, Pace::Registered),
         4000,
         |queue, random| {
             queue.rst.next = random.random_bool(0.03);
@@ -122,11 +128,8 @@ fn output() {
         Output::new(
             5,
             8,
-            Gate {
-                vcs: 3,
-                vc_offset: 2,
-                is_pipelined: true,
-            },
+            CHANNELLED,
+            &[vec![0, 1, 4], vec![2], vec![0, 1, 2, 3, 4]],
         ),
         2000,
         |output, random| {
@@ -140,6 +143,7 @@ fn output() {
             ]
             .into_iter()
             .chain(&mut output.word)
+            .chain(&mut output.asking)
             {
                 scramble(wire, random);
             }
@@ -154,13 +158,17 @@ fn switch_with_missing_crosspoints() {
     compare(
         Switch::new(
             &[&[2, 0][..], &[1], &[0, 1]].map(fifo_to),
-            &[Gate::OPEN; 3],
+            &[3, 1, 3],
             8,
-            true,
+            CHANNELLED,
         ),
         2000,
         |switch, random| {
-            switch.rst.next = random.random_bool(0.01);
+            switch.rst.next = random.random_bool(0.05);
+            switch
+                .blocked
+                .iter_mut()
+                .for_each(|wire| scramble(wire, random));
             switch
                 .arrival
                 .iter_mut()
