@@ -15,6 +15,7 @@ use crate::circuit::build_rtl;
 use crate::load::DesignArgs;
 use crate::output::{self, MANIFEST, OutputFile};
 use crate::report::{Format, tell};
+use crate::software::software_files;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,6 +31,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let design = args.design.load()?;
     let rtl = build_rtl(&design)?;
+    let software: Vec<OutputFile> = software_files(&design, &rtl);
     let default_folder = Path::new("build").join(&design.name);
     let folder = args.output.as_ref().unwrap_or(&default_folder);
 
@@ -48,6 +50,7 @@ pub fn run(args: &Args) -> Result<()> {
         files.extend(cabling_files(&design.name, network));
         details.insert("cables".into(), json!(network.cables));
     }
+    files.extend(software);
     let published = output::publish(folder, &rtl.top, &files, details)?;
     for warning in &published.warnings {
         tell(format_args!("warning: {warning}"));

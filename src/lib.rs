@@ -17,6 +17,7 @@ mod page;
 mod plot;
 mod report;
 mod sim;
+mod software;
 mod sweep;
 mod synth;
 

@@ -2,12 +2,15 @@
 
 use serde::Serialize;
 
-use crate::expect::{Refusal, flag, whole, word};
+use crate::expect::{Refusal, flag, number, whole, word};
 use crate::reader::Reader;
 
 /// A UART that samples mid-bit needs this many cycles a bit, and allows this much error in its rate.
 const FEWEST_CYCLES_A_BIT: f64 = 8.0;
 const LARGEST_RATE_ERROR: f64 = 0.02;
+
+/// What EDK gives a PowerPC's bus on these boards.
+const USUAL_PLB_MHZ: f64 = 100.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,6 +41,8 @@ pub struct ControlSettings {
     /// The UART's rate, if there is one.
     pub baud: Option<u32>,
     pub bus: Option<Bus>,
+    /// The bus's own clock, unless it is on the core's.
+    pub bus_mhz: Option<f64>,
     /// The processor on `bus` sends and receives frames.
     pub frames: bool,
     pub tester: bool,
@@ -60,6 +65,8 @@ impl ControlSettings {
             ("plb46", Some(Bus::Plb46)),
         ];
         let bus: Option<Bus> = reader.get("control.bus", word(&buses)).flatten();
+        let bus_mhz: Option<f64> = reader.get("control.bus_mhz", number(10.0..=300.0));
+        let is_plb: bool = matches!(bus, Some(Bus::Plb34 | Bus::Plb46));
         let baud: Option<u32> = reader.get("control.baud", |value| {
             let baud: u32 = whole(9600..=12_000_000)(value)?;
             let cycles: f64 = context.clock_mhz * 1e6 / f64::from(baud);
@@ -77,6 +84,7 @@ impl ControlSettings {
         let settings: ControlSettings = ControlSettings {
             baud: uart.then(|| baud.unwrap_or(115_200)),
             bus,
+            bus_mhz: bus_mhz.or(is_plb.then_some(USUAL_PLB_MHZ)),
             frames: option(
                 context.carries_frames,
                 "control.frames",
@@ -91,12 +99,17 @@ impl ControlSettings {
             tuning: context.can_tune,
             awaits_number: context.awaits_number,
         };
-        reader.refuse_if(
-            settings.frames && bus.is_none() && !reader.was_refused("control.bus"),
-            "control.frames",
-            "needs a processor's bus",
-            "write `bus = \"axi\"`, `\"plb34\"` or `\"plb46\"` in `[control]`",
-        );
+        for (key, is_set) in [
+            ("control.frames", settings.frames),
+            ("control.bus_mhz", bus_mhz.is_some()),
+        ] {
+            reader.refuse_if(
+                is_set && bus.is_none() && !reader.was_refused("control.bus"),
+                key,
+                "needs a processor's bus",
+                "write `bus = \"axi\"`, `\"plb34\"` or `\"plb46\"` in `[control]`",
+            );
+        }
         for (key, is_on) in [
             ("control.frames", settings.frames),
             ("control.traffic", settings.traffic),
@@ -118,4 +131,21 @@ impl ControlSettings {
         );
         (usual || is_wanted).then_some(settings)
     }
+}
+
+/// Whether `name` is a port that a core can have with registers.
+pub(crate) fn is_port(name: &str) -> bool {
+    const AXI: &str = "aclk aresetn awaddr awvalid awready wdata wstrb wvalid wready bresp bvalid bready \
+        araddr arvalid arready rdata rresp rvalid rready";
+    const PLB: &str = "clk rst base point_to_point pavalid abort abus rnw be size transfer_type masterid \
+        wrdbus addrack ssize wait rearbitrate wrdack wrcomp rddbus rddack rdcomp mbusy mrderr mwrerr";
+    let groups = [
+        ("", "irq"),
+        ("traffic_", "ok error"),
+        ("s_axi_", AXI),
+        ("plb_", PLB),
+    ];
+    groups.iter().any(|(prefix, signals)| {
+        (name.strip_prefix(prefix)).is_some_and(|rest| signals.split(' ').any(|it| it == rest))
+    })
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use crate::bert::{self, BertSettings, BertTest};
 use crate::cable::CableSettings;
-use crate::control::{ControlContext, ControlSettings};
+use crate::control::{self, ControlContext, ControlSettings};
 use crate::expect::word;
 use crate::link::{self, AuroraSettings, LaneSettings};
 use crate::name::design_name;
@@ -190,7 +190,7 @@ fn read_bert(reader: &mut Reader, _: &OpenFile) -> Core {
     Core::Bert { bert, test }
 }
 
-fn read_control(reader: &mut Reader, core: &Core) -> Option<ControlSettings> {
+fn read_control(reader: &mut Reader, core: &mut Core) -> Option<ControlSettings> {
     let context: ControlContext = ControlContext {
         clock_mhz: core.lane()?.clock_mhz(),
         carries_frames: core.traffic().is_some(),
@@ -198,7 +198,14 @@ fn read_control(reader: &mut Reader, core: &Core) -> Option<ControlSettings> {
         can_test: matches!(core, Core::Node { .. }),
         ..ControlContext::default()
     };
-    ControlSettings::read(reader, context)
+    let control: Option<ControlSettings> = ControlSettings::read(reader, context);
+    let has_frames: bool = control.is_some_and(|control| control.frames);
+    match core {
+        Core::Node { node, .. } => node.processor_endpoint = has_frames,
+        Core::Aurora { link, .. } => link.check_max_frame(reader, has_frames),
+        _ => {}
+    }
+    control
 }
 
 impl Design {
@@ -223,17 +230,18 @@ impl Design {
         reader.report(malformed);
 
         let kind = reader.require("core", "\"router\"", word(&CORES));
-        let is_port = |name: &str| kind.is_some_and(|kind| (kind.is_port)(name));
+        let is_port =
+            |name: &str| control::is_port(name) || kind.is_some_and(|kind| (kind.is_port)(name));
         let name = reader.require("name", "\"my_design\"", design_name(is_port));
-        let core = kind.map(|kind| (kind.read)(&mut reader, open));
+        let mut core = kind.map(|kind| (kind.read)(&mut reader, open));
         let control = core
-            .as_ref()
+            .as_mut()
             .and_then(|core| read_control(&mut reader, core));
         if core.is_none() {
             // Any section may be meant, and its mistakes are worth reporting in the same run.
             for (_, kind) in CORES {
-                let core: Core = (kind.read)(&mut reader, open);
-                read_control(&mut reader, &core);
+                let mut core: Core = (kind.read)(&mut reader, open);
+                read_control(&mut reader, &mut core);
             }
             reader.forgive_what_was_accepted();
         }

@@ -9,6 +9,9 @@ use crate::expect::{Checked, Refusal, flag, number, one_of, whole, word};
 use crate::raw::Value;
 use crate::reader::Reader;
 
+/// As a node's largest packet.
+const LONGEST_PROCESSOR_FRAME: usize = 8192;
+
 /// How long a signal takes over a metre of cable.
 const NS_PER_METRE: f64 = 4.9;
 
@@ -167,13 +170,23 @@ impl AuroraSettings {
             "cannot wait for the end of a stream",
             "write \"immediate\"",
         );
+        settings
+    }
+
+    /// `has_frames` says that a processor sends and receives them.
+    pub(crate) fn check_max_frame(&self, reader: &mut Reader, has_frames: bool) {
         reader.refuse_if(
-            !completes,
+            self.nfc != NativeFlow::Completion && !has_frames,
             "link.max_frame",
-            "applies only to `nfc = \"completion\"`",
+            "applies only to `nfc = \"completion\"`, and to a processor's frames",
             "remove it",
         );
-        settings
+        reader.refuse_if(
+            has_frames && self.max_frame > LONGEST_PROCESSOR_FRAME,
+            "link.max_frame",
+            "is too long for a processor's FIFOs",
+            &format!("write at most {LONGEST_PROCESSOR_FRAME}, or `frames = false` in `[control]`"),
+        );
     }
 }
 

@@ -26,6 +26,8 @@ pub struct NodeSettings {
     /// The most payload bytes in a packet: a whole number of words.
     pub mtu: usize,
     pub endpoints: usize,
+    /// A processor has one more endpoint, after those.
+    pub processor_endpoint: bool,
     /// Whether the endpoints run on a clock of the user's.
     pub user_clock: bool,
 }
@@ -48,9 +50,14 @@ impl NodeSettings {
             buffer: reader.get("router.buffer", whole(2..=16384)),
             mtu: (reader.get("network.mtu", |value| mtu(value, lane.bytes))).unwrap_or(1024),
             endpoints: reader.get("endpoint.count", whole(1..=4)).unwrap_or(1),
+            processor_endpoint: false,
             user_clock: reader.get("endpoint.user_clock", flag).unwrap_or(false),
         };
         (node, routed.map(|(network, _)| network))
+    }
+
+    pub fn all_endpoints(&self) -> usize {
+        self.endpoints + usize::from(self.processor_endpoint)
     }
 
     /// A digest of all that the two ends of a cable must agree on. That includes the routes,
@@ -63,6 +70,9 @@ impl NodeSettings {
             }
         };
         add(&[self.lane.bytes, self.vcs, self.mtu, self.endpoints]);
+        if self.processor_endpoint {
+            add(&[self.all_endpoints()]);
+        }
         add(&[network.nodes, network.hosts, network.cables.len()]);
         for Cable { a, b } in &network.cables {
             add(&[a.0, a.1, b.0, b.1]);

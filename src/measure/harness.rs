@@ -18,7 +18,7 @@ pub fn around(rtl: &Rtl) -> SourceFile {
     let mut connections = Vec::new();
     for port in &rtl.ports {
         let (bus, used) = match port.direction {
-            Direction::Input if port.name == "clk" || port.name.ends_with("_clk") => {
+            Direction::Input if port.name.ends_with("clk") => {
                 connections.push(format!(".{}(clk)", port.name));
                 continue;
             }

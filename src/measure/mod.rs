@@ -82,7 +82,7 @@ pub struct Measurement {
     pub tools: Vec<String>,
 }
 
-/// Synthesises `rtl`, whose clock is the port `clk`. Ports called `*_clk` are tied to it.
+/// Synthesises `rtl`, whose clock is the port `clk`. Ports called `*clk` are tied to it.
 pub fn measure(rtl: &Rtl, method: &Method) -> Result<Measurement> {
     check_names(rtl)?;
     let yosys = Tool::Yosys.find()?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::OutputFile;
+use super::{EDK, OutputFile};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Manifest {
@@ -29,7 +29,9 @@ impl Manifest {
         Manifest {
             generator: concat!("linkloom ", env!("CARGO_PKG_VERSION")).into(),
             top: top.into(),
-            files: paths.filter(|path| path.ends_with(".v")).collect(),
+            files: paths
+                .filter(|path| path.ends_with(".v") && !path.starts_with(EDK))
+                .collect(),
             details,
             sha256: files.iter().map(hash).collect(),
             checksum: String::new(),

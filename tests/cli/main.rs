@@ -7,6 +7,7 @@ mod cluster;
 mod generate;
 mod init;
 mod network;
+mod processor;
 mod sandbox;
 mod sim;
 mod sweep;

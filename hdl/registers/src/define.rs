@@ -103,6 +103,16 @@ pub struct Block {
 }
 
 impl Block {
+    /// Whether its instances are numbered, even in a design that has only one.
+    pub fn is_repeated(&self) -> bool {
+        [
+            crate::link::BLOCK,
+            crate::route::BLOCK,
+            crate::descriptor::BLOCK,
+        ]
+        .contains(self)
+    }
+
     pub const fn times(&'static self, count: usize) -> Placed {
         Placed { block: self, count }
     }

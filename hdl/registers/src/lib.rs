@@ -16,8 +16,10 @@
 #[macro_use]
 mod define;
 pub mod descriptor;
+pub mod frames;
 pub mod letter;
 pub mod link;
+pub mod mailbox;
 pub mod node;
 pub mod route;
 pub mod routing;

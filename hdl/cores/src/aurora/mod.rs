@@ -26,6 +26,7 @@ use crate::control::bus::AccessOut;
 use crate::control::mail::UartPins;
 use crate::control::{Control, Tuning, ViewShape, state_up};
 use crate::lane::{Channel, ChannelShape, RawPort, SoftLanes, SymbolPort};
+use crate::processor::{AxiLite, Plb, irq};
 use crate::stream::{AxisIn, BeatsOut, Payload};
 use crate::takeover::AxisSource;
 use crate::traffic::Lights;
@@ -58,6 +59,9 @@ pub struct Aurora {
     pub hard_error: Signal<Out, Bit>,
     pub frame_error: Signal<Out, Bit>,
     pub overflow: Wire<Out>,
+    pub s_axi: AxiLite,
+    pub plb: Plb,
+    pub irq: Wire<Out>,
     pub traffic: Lights,
     pub uart: UartPins,
     pub tuning: Vec<Tuning>,
@@ -148,12 +152,11 @@ impl Aurora {
                 .flat_map(|control| control.tuning_ports())
                 .collect(),
             control: optional(shape.control.map(|control| Control::new(&control, view, 1))),
+            s_axi: AxiLite::of(shape.control),
+            plb: Plb::of(shape.control),
+            irq: irq(shape.control),
             traffic: Lights::new(shape.control.is_some_and(|control| control.traffic)),
-            guests: optional(
-                shape
-                    .control
-                    .and_then(|control| Guests::new(control, bytes)),
-            ),
+            guests: optional(Guests::new(shape)),
             state_up: state_up(),
             channel,
             appender: optional(shape.crc_kind().map(CrcAppender::new)),
@@ -337,6 +340,9 @@ impl Logic for Aurora {
             clock!(self, clock, control[only]);
             self.control[only].rst.next = self.rst.val();
             UartPins::link(&mut self.uart, &mut self.control[only].uart);
+            AxiLite::link(&mut self.s_axi, &mut self.control[only].s_axi);
+            Plb::link(&mut self.plb, &mut self.control[only].plb);
+            self.irq.next = self.control[only].irq.val();
             self.control[only].slaves.done.next = false;
             self.control[only].slaves.read_data.next = 0.into();
             for l in 0..self.tuning.len() {
@@ -355,6 +361,7 @@ impl Logic for Aurora {
             self.word_received.next = self.m_axis.tvalid.val() && self.m_axis_tready.val().all();
             for too in 0..self.guests.len() {
                 AccessOut::join(&mut self.control[only].slaves, &mut self.guests[too].bus);
+                self.control[only].wants_attention.next = self.guests[too].wants_attention.val();
                 self.control[only].counts.traffic.next = self.guests[too].events.val();
                 self.word_sent.next =
                     self.guests[too].sent.tvalid.val() && self.guests[too].sent.tready.val();

@@ -23,6 +23,7 @@ use crate::control::{Control, ControlShape, Tuning, ViewShape, state_up};
 use crate::lane::{ChannelShape, RawPort, SymbolPort};
 use crate::prbs::Pattern;
 use crate::primitives::index_bits;
+use crate::processor::{AxiLite, Plb};
 pub use aurora::AuroraReceiver;
 pub use channel::{ChannelPort, TestChannel};
 pub use findings::{FindingsIn, FindingsOut, ReceiverShape};
@@ -73,6 +74,8 @@ pub struct Bert {
     pub led_error: Wire<Out>,
     pub ch: Vec<ChannelPort>,
     pub uart: UartPins,
+    pub s_axi: AxiLite,
+    pub plb: Plb,
     pub tuning: Vec<Tuning>,
     pub phy: Vec<SymbolPort>,
     pub line: Vec<RawPort>,
@@ -121,6 +124,8 @@ impl Bert {
             whole_word: Word::ones(width / 8).into(),
             pattern_bits: Field::new(0, index_bits(patterns.len())),
             state_up: state_up(),
+            s_axi: AxiLite::of(None),
+            plb: Plb::of(None),
             restarted_bit: Int(index_bits(RESTART_CYCLES)),
             ..Self::default()
         };
@@ -157,6 +162,8 @@ impl Bert {
         };
         Self {
             uart: UartPins::of(Some(*shape)),
+            s_axi: AxiLite::of(Some(*shape)),
+            plb: Plb::of(Some(*shape)),
             tuning: shape.tuning_ports(),
             control: vec![Control::new(shape, view, 0)],
             ..self
@@ -246,6 +253,8 @@ impl Logic for Bert {
             clock!(self, clock, control[only]);
             self.control[only].rst.next = self.rst.val();
             UartPins::link(&mut self.uart, &mut self.control[only].uart);
+            AxiLite::link(&mut self.s_axi, &mut self.control[only].s_axi);
+            Plb::link(&mut self.plb, &mut self.control[only].plb);
             self.control[only].slaves.done.next = false;
             self.control[only].slaves.read_data.next = 0.into();
             for c in 0..self.tuning.len() {

@@ -68,7 +68,7 @@ fn build_word(shape: &ControlShape) -> u32 {
         | node::HAS_TESTER.put((shape.tester || shape.core == CoreKind::Bert).into())
         | node::HAS_TRAFFIC.put(shape.traffic.into())
         | node::HAS_TUNING.put(shape.tuning.into())
-        | node::HAS_FRAMES.put(shape.frames.into())
+        | node::HAS_FRAMES.put(shape.has_frames().into())
 }
 
 impl NodeRegisters {

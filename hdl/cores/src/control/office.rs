@@ -18,6 +18,7 @@ use super::{
     ControlShape, Counters, Hub, LinkRegisters, MailPort, NodeRegisters, Numbering, Splitter,
     Tuning, ViewIn, ViewShape,
 };
+use crate::processor::{AxiLite, Mailbox, Plb, Processor, irq};
 
 /// Amounts to count in this cycle.
 #[derive(LogicInterface, Default)]
@@ -42,12 +43,18 @@ pub struct Control {
     pub mail: Vec<MailPort>,
     pub tuning: Vec<Tuning>,
     pub pattern: Wire<Out>,
+    pub s_axi: AxiLite,
+    pub plb: Plb,
+    pub wants_attention: Wire<In>,
+    pub irq: Wire<Out>,
     pub slaves: AccessOut,
     pub is_quiet: Signal<Out, Bit>,
 
     was_reset: DFF<Bit>,
     serial: Vec<SerialPort>,
     mailroom: Vec<Mailroom>,
+    processor: Vec<Processor>,
+    mailbox: Vec<Mailbox>,
     hub: Hub,
     splitter: Splitter,
     identity: NodeRegisters,
@@ -60,6 +67,7 @@ pub struct Control {
     drops: Int,
     bad_mail: Int,
     traffic_group: Int,
+    mailbox_client: Int,
 }
 
 impl Control {
@@ -68,7 +76,7 @@ impl Control {
         let routed: usize = streams * shape.node_bits.min(1);
         let rates: Rates = [streams, streams, routed, 2 * routed, 1, 0, 0, 0].map(Rate::each_cycle);
         let step = |register| Wire::new(rates[counter(register).0].step_bits());
-        let clients: usize = shape.uart_divisor.iter().len();
+        let clients: usize = shape.uart_divisor.iter().len() + usize::from(shape.has_mailbox());
         let has_mail: bool = shape.mail_links() + clients > 0;
         Self {
             about: About::new("control", "The registers, and the ways to them."),
@@ -89,8 +97,15 @@ impl Control {
             uart: UartPins::of(Some(*shape)),
             serial: optional(shape.uart_divisor.map(SerialPort::new)),
             mailroom: optional(has_mail.then(|| Mailroom::new(shape.mail_links(), clients))),
+            s_axi: AxiLite::of(Some(*shape)),
+            plb: Plb::of(Some(*shape)),
+            wants_attention: Wire::new(shape.has_frames().into()),
+            irq: irq(Some(*shape)),
+            processor: optional(Processor::new(shape)),
             hub: Hub::new(shape.bus.is_some()),
-            splitter: Splitter::new(4),
+            splitter: Splitter::new(4 + usize::from(shape.has_mailbox())),
+            mailbox: optional(shape.has_mailbox().then(Mailbox::new)),
+            mailbox_client: Int(shape.uart_divisor.iter().len()),
             identity: NodeRegisters::new(shape),
             links: LinkRegisters::new(shape, view),
             counters: Counters::new(
@@ -141,6 +156,25 @@ impl Logic for Control {
             self.serial[only].rst.next = self.was_reset.q.val();
             UartPins::link(&mut self.uart, &mut self.serial[only].uart);
             MailPort::join(&mut self.serial[only].mail, &mut self.mailroom[0].client[0]);
+        }
+
+        for only in 0..self.processor.len() {
+            clock!(self, clock, processor[only]);
+            self.processor[only].rst.next = self.rst.val();
+            AxiLite::link(&mut self.s_axi, &mut self.processor[only].s_axi);
+            Plb::link(&mut self.plb, &mut self.processor[only].plb);
+            self.processor[only].wants_attention.next = self.wants_attention.val();
+            self.irq.next = self.processor[only].irq.val();
+            RequestOut::join(&mut self.processor[only].hub, &mut self.hub.master[1]);
+        }
+        for only in 0..self.mailbox.len() {
+            clock!(self, clock, mailbox[only]);
+            self.mailbox[only].rst.next = self.was_reset.q.val();
+            AccessOut::join(&mut self.splitter.slave[4], &mut self.mailbox[only].bus);
+            MailPort::join(
+                &mut self.mailbox[only].mail,
+                &mut self.mailroom[0].client[self.mailbox_client.val()],
+            );
         }
 
         AccessOut::join(&mut self.hub.slaves, &mut self.splitter.bus);

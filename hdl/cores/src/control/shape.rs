@@ -1,6 +1,6 @@
 //! What a core's registers, and the ways to them, are built with.
 
-use linkloom_registers::{Map, descriptor, link, node, route, routing, traffic};
+use linkloom_registers::{Map, descriptor, frames, link, mailbox, node, route, routing, traffic};
 
 use super::Tuning;
 
@@ -32,8 +32,10 @@ pub struct ControlShape {
     /// Cycles in each of the UART's bits, if there is one.
     pub uart_divisor: Option<usize>,
     pub bus: Option<BusKind>,
-    /// The processor sends and receives frames.
-    pub frames: bool,
+    /// The bus is not on the core's clock. A PLB never is.
+    pub has_bus_clock: bool,
+    /// In bytes, if the processor sends and receives frames.
+    pub longest_frame: Option<usize>,
     pub tester: bool,
     pub traffic: bool,
     /// The transceivers' pre-emphasis can change while they run.
@@ -43,6 +45,15 @@ pub struct ControlShape {
 }
 
 impl ControlShape {
+    /// A processor's way to other nodes.
+    pub fn has_mailbox(&self) -> bool {
+        self.bus.is_some() && self.mail_links() > 0
+    }
+
+    pub fn has_frames(&self) -> bool {
+        self.longest_frame.is_some()
+    }
+
     /// Only a node's links carry mail.
     pub fn mail_links(&self) -> usize {
         if self.core == CoreKind::Node {
@@ -66,6 +77,8 @@ impl ControlShape {
             route::BLOCK.times(usize::from(is_node) << self.node_bits),
             traffic::BLOCK.times(self.traffic.into()),
             descriptor::BLOCK.times(usize::from(self.traffic) * descriptor::COUNT),
+            frames::BLOCK.times(self.has_frames().into()),
+            mailbox::BLOCK.times(self.has_mailbox().into()),
         ];
         map.retain(|placed| placed.count > 0);
         map.sort_by_key(|placed| placed.block.base);

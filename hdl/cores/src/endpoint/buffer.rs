@@ -12,6 +12,7 @@ use crate::stream::WordsOut;
 
 /// It counts as full this many bits of address early, for the words that are on their way.
 const MARGIN_BITS: usize = 3;
+const MARGIN: usize = 1 << MARGIN_BITS;
 
 /// The next packet must be able to start arriving while a whole one waits to leave.
 const SPARE_WORDS: usize = 64;
@@ -38,16 +39,25 @@ pub struct PacketBuffer {
 
 impl PacketBuffer {
     pub fn new(shape: PacketShape) -> Self {
-        let depth: usize = (shape.most_words() + SPARE_WORDS).next_power_of_two();
+        Self::holding(shape.most_words() + SPARE_WORDS - 2 * MARGIN, shape.width())
+    }
+
+    pub fn depth_for(words: usize) -> usize {
+        (words + 2 * MARGIN).next_power_of_two()
+    }
+
+    /// One that still `has_room` with `words` in it.
+    pub fn holding(words: usize, width: usize) -> Self {
+        let depth: usize = Self::depth_for(words);
         Self {
             about: About::new(
                 "packet_buffer",
                 "Holds packets until they are whole, and drops the marked ones.",
             ),
-            in_word: Wire::new(shape.width()),
-            whole: WordsOut::new(shape.width(), 0),
-            store: PacketStore::new(depth, shape.width(), Release::Whole),
-            out_word: Reg::new(shape.width()),
+            in_word: Wire::new(width),
+            whole: WordsOut::new(width, 0),
+            store: PacketStore::new(depth, width, Release::Whole),
+            out_word: Reg::new(width),
             above_margin: Field::new(MARGIN_BITS, index_bits(depth) - MARGIN_BITS),
             ..Self::default()
         }

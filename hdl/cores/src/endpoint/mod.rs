@@ -19,6 +19,7 @@ use crate::packet::PacketShape;
 use crate::primitives::index_bits;
 use crate::stream::{AxisIn, WordsIn, WordsOut};
 use crate::takeover::{AxisSource, FramesIn, Lender, Takeover};
+pub use buffer::PacketBuffer;
 pub use crossing::Crossing;
 pub use cutter::Cutter;
 pub use emitter::Emitter;

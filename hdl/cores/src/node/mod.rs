@@ -19,13 +19,15 @@ use crate::control::bus::AccessOut;
 use crate::control::mail::UartPins;
 use crate::control::{Control, MailPort, Splitter, Tuning, ViewOut};
 use crate::endpoint::{Endpoint, FramesOut};
+use crate::frames::Frames;
 use crate::lane::SymbolPort;
 use crate::link::{Link, LinkState, STATUS_NAMES};
 use crate::packet::Header;
 use crate::primitives::{Counter, index_bits, value_bits};
+use crate::processor::{AxiLite, Plb, irq};
 use crate::router::{DrainOut, Pace, QueueShape, Switch};
 use crate::stream::{AxisIn, Payload, WordsOut};
-use crate::takeover::Borrower;
+use crate::takeover::{AxisSource, Borrower, FramesIn};
 use crate::traffic::{Lights, TIME_BITS, Traffic};
 pub use route_registers::RouteRegisters;
 pub use routes::{RoutePort, Routes};
@@ -73,6 +75,9 @@ pub struct Node {
     pub reroute: Signal<In, Bit>,
     pub route: RoutePort,
     pub wait: Vec<Wait>,
+    pub s_axi: AxiLite,
+    pub plb: Plb,
+    pub irq: Wire<Out>,
     pub traffic: Lights,
     pub uart: UartPins,
     pub tuning: Vec<Tuning>,
@@ -82,6 +87,8 @@ pub struct Node {
     /// The node's own blocks on the register bus.
     slaves: Vec<Splitter>,
     route_registers: Vec<RouteRegisters>,
+    /// On the last endpoint.
+    frames: Vec<Frames>,
     generator: Vec<Traffic>,
     /// This node's own.
     time: Reg,
@@ -109,6 +116,8 @@ pub struct Node {
     link_count: Int,
     vcs: Int,
     spare_lookup: Int,
+    users: Int,
+    frames_slave: Int,
 }
 
 fn switch(shape: &NodeShape) -> Switch {
@@ -151,6 +160,8 @@ impl Node {
         let (packet, output_bits) = (shape.packet(), index_bits(shape.outputs()));
         let frames_in = || AxisIn::new(Payload::new(packet.width(), true), packet.node_bits);
         let has_traffic: bool = shape.control.is_some_and(|control| control.traffic);
+        let longest_frame: Option<usize> = shape.control.and_then(|control| control.longest_frame);
+        let users: usize = endpoints - usize::from(longest_frame.is_some());
         let counted_bits: usize = value_bits(endpoints);
         let statuses: Vec<String> = STATUS_NAMES
             .iter()
@@ -172,16 +183,12 @@ impl Node {
             about: About::new("node", summary),
             node_id: Wire::new(packet.node_bits),
             user_clk: Wire::new(shape.user_clock.into()),
-            user_rst: Wire::new(if shape.user_clock { endpoints } else { 0 }),
+            user_rst: Wire::new(if shape.user_clock { users } else { 0 }),
             s_axis: frames_in(),
             m_axis: FramesOut::new(packet),
-            s: FromOne(
-                (1..endpoints)
-                    .map(|_| MoreIn { axis: frames_in() })
-                    .collect(),
-            ),
+            s: FromOne((1..users).map(|_| MoreIn { axis: frames_in() }).collect()),
             m: FromOne(
-                (1..endpoints)
+                (1..users)
                     .map(|_| MoreOut {
                         axis: FramesOut::new(packet),
                     })
@@ -214,9 +221,17 @@ impl Node {
             slaves: optional(
                 shape
                     .control
-                    .map(|_| Splitter::new(1 + usize::from(has_traffic))),
+                    .map(|_| Splitter::new(1 + usize::from(has_traffic) + endpoints - users)),
             ),
+            s_axi: AxiLite::of(shape.control),
+            plb: Plb::of(shape.control),
+            irq: irq(shape.control),
             traffic: Lights::new(has_traffic),
+            frames: optional(
+                longest_frame.map(|longest| Frames::new(packet.stream(), longest, true)),
+            ),
+            users: Int(users),
+            frames_slave: Int(1 + usize::from(has_traffic)),
             generator: optional(has_traffic.then(|| Traffic::new(packet.stream()))),
             time: Reg::new(usize::from(has_traffic) * TIME_BITS),
             route_registers: optional(shape.control.map(|_| RouteRegisters::new(shape))),
@@ -228,8 +243,12 @@ impl Node {
             switch: switch(shape),
             endpoints: (0..endpoints)
                 .map(|e| {
-                    let endpoint: Endpoint =
-                        Endpoint::new(packet, shape.hosts, output_bits, shape.user_clock);
+                    let endpoint: Endpoint = Endpoint::new(
+                        packet,
+                        shape.hosts,
+                        output_bits,
+                        shape.user_clock && e < users,
+                    );
                     if e == 0 && has_traffic {
                         endpoint.lending(packet)
                     } else {
@@ -275,6 +294,9 @@ impl Logic for Node {
             clock!(self, clock, control[only], route_registers[only]);
             self.control[only].rst.next = self.rst.val();
             UartPins::link(&mut self.uart, &mut self.control[only].uart);
+            AxiLite::link(&mut self.s_axi, &mut self.control[only].s_axi);
+            Plb::link(&mut self.plb, &mut self.control[only].plb);
+            self.irq.next = self.control[only].irq.val();
             self.control[only].node.strapped.next = self.node_id.val();
             self.number.next = self.control[only].node.number.val();
             self.restarts.next =
@@ -321,6 +343,25 @@ impl Logic for Node {
                 self.routes.lookup[self.spare_lookup.val()].output.val();
             self.route_registers[only].found_vc.next =
                 self.routes.lookup[self.spare_lookup.val()].vc.val();
+        }
+        for only in 0..self.frames.len() {
+            clock!(self, clock, frames[only]);
+            self.frames[only].rst.next = self.restarts.val() || self.routes.loading.val();
+            self.frames[only].loan.may_send.next = true;
+            self.frames[only].loan.may_receive.next = true;
+            AccessOut::join(
+                &mut self.slaves[0].slave[self.frames_slave.val()],
+                &mut self.frames[only].bus,
+            );
+            AxisSource::join(
+                &mut self.frames[only].loan.sent,
+                &mut self.endpoints[self.users.val()].s_axis,
+            );
+            FramesIn::join(
+                &mut self.frames[only].loan.received,
+                &mut self.endpoints[self.users.val()].m_axis,
+            );
+            self.control[0].wants_attention.next = self.frames[only].wants_attention.val();
         }
         clock!(self, clock, time);
         self.time.d.next = self.time.q.val() + 1;
@@ -381,7 +422,7 @@ impl Logic for Node {
 
         AxisIn::link(&mut self.s_axis, &mut self.endpoints[0].s_axis);
         FramesOut::link(&mut self.m_axis, &mut self.endpoints[0].m_axis);
-        for e in 1..self.endpoints.len() {
+        for e in 1..self.users.val() {
             AxisIn::link(&mut self.s[e].axis, &mut self.endpoints[e].s_axis);
             FramesOut::link(&mut self.m[e].axis, &mut self.endpoints[e].m_axis);
         }
@@ -391,12 +432,14 @@ impl Logic for Node {
         self.drops.next = 0.into();
         for e in 0..self.endpoints.len() {
             clock!(self, clock, endpoints[e]);
-            for only in 0..self.user_clk.width() {
-                self.endpoints[e].user_clk[only].next = self.user_clk.val().any().into();
-                self.user_rst.next = self
-                    .user_rst
-                    .val()
-                    .replace_bit(e, self.endpoints[e].user_rst.val().any());
+            if e < self.users.val() {
+                for only in 0..self.user_clk.width() {
+                    self.endpoints[e].user_clk[only].next = self.user_clk.val().any().into();
+                    self.user_rst.next = self
+                        .user_rst
+                        .val()
+                        .replace_bit(e, self.endpoints[e].user_rst.val().any());
+                }
             }
             self.endpoints[e].rst.next = self.restarts.val() || self.routes.loading.val();
             self.endpoints[e].node.next = self.number.val();

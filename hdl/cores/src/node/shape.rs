@@ -27,6 +27,7 @@ pub struct NodeShape {
     /// The fewest words in each virtual channel's buffer.
     pub least_buffer: usize,
     pub mtu: usize,
+    /// If a processor sends frames, the last is its own.
     pub endpoints: usize,
     pub user_clock: bool,
     /// Nodes below this number send and receive; the others only switch.

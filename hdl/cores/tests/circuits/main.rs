@@ -15,6 +15,7 @@ mod pcs_link;
 mod prbs_bank;
 mod prbs_blocks;
 mod prbs_line;
+mod processor;
 mod router_blocks;
 mod router_traffic;
 mod support;
