@@ -7,9 +7,11 @@ mod check_aurora;
 mod check_node;
 mod check_tester;
 pub mod circuit;
+mod ctl;
 pub mod drawing;
 mod generate;
 mod init;
+mod interrupt;
 pub mod load;
 pub mod measure;
 mod output;
@@ -45,6 +47,8 @@ enum Command {
     Sweep(sweep::Args),
     /// Measure area with Yosys and, on the ECP5, the clock with nextpnr
     Synth(synth::Args),
+    /// Talk to loaded boards, or to a running simulation, over a serial port
+    Ctl(ctl::Args),
 }
 
 /// Runs the command line that the process was started with.
@@ -56,5 +60,6 @@ pub fn main() -> ExitCode {
         Command::Sim(args) => sim::run(args),
         Command::Sweep(args) => sweep::run(&args),
         Command::Synth(args) => synth::run(&args),
+        Command::Ctl(args) => ctl::run(&args),
     })
 }

@@ -19,7 +19,7 @@ pub struct DesignFailed(#[from] pub anyhow::Error);
 pub struct Format {
     /// Print one JSON object in place of text
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 impl Format {

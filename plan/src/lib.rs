@@ -10,6 +10,7 @@ mod control;
 mod design;
 mod expect;
 mod link;
+mod miswiring;
 mod name;
 mod network;
 mod node;
@@ -29,14 +30,16 @@ pub use cable::CableSettings;
 pub use control::{Bus, ControlSettings};
 pub use design::{Core, Design, OpenFile};
 pub use link::{AuroraSettings, LaneSettings, NativeFlow, cable_cycles};
+pub use miswiring::Miswiring;
 pub use network::{
-    Cable, Channel, Clos, CutOff, Dragonfly, End, Flaw, Grid, Hop, MAX_VCS, Network, Routes,
-    Topology, Usage, prove,
+    Cable, Channel, Clos, CutOff, Dragonfly, End, Flaw, Grid, Hop, MAX_VCS, Network, NoRoutes,
+    Routes, Topology, Usage, prove,
 };
 pub use node::NodeSettings;
 pub use prbs::{ErrorTest, PrbsSettings, TestPattern};
 pub use problem::{Problem, Problems, Source};
 pub use router::RouterSettings;
 pub use scenario::{Action, CableChange, Fault, Scenario};
+pub use suggest::choose_from;
 pub use trace::parse_trace;
 pub use traffic::{MAX_FRAME_BYTES, Pattern, TraceFrame, Traffic};

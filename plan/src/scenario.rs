@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::expect::{Checked, Refusal, flag, number, whole, word};
-use crate::network::{End, Network, Routes};
+use crate::miswiring::Miswiring;
+use crate::network::{Cable, End, Network, Routes};
 use crate::node::NodeSettings;
 use crate::problem::quote;
 use crate::raw::{Table, Value};
@@ -20,6 +21,9 @@ pub struct Scenario {
     pub faults: Vec<Fault>,
     /// Cycles of `user_clk` for each of `clk`.
     pub user_clock_ratio: f64,
+    pub miswiring: Miswiring,
+    /// The nodes carry nothing until they are told their numbers.
+    pub awaits_numbers: bool,
 }
 
 impl Default for Scenario {
@@ -28,6 +32,8 @@ impl Default for Scenario {
             faults: Vec::new(),
             // No simple fraction, so that the edges meet in every phase.
             user_clock_ratio: 1.137,
+            miswiring: Miswiring::default(),
+            awaits_numbers: false,
         }
     }
 }
@@ -102,8 +108,10 @@ impl Scenario {
             "needs `user_clk`",
             "write `user_clock = true` in `[endpoint]`",
         );
+        let miswiring: Miswiring = Miswiring::read(reader, node.links, network);
         let mut script: Option<Script> = network.map(|network| Script {
             network,
+            cables: miswiring.cables(network),
             vcs: node.vcs,
             latest: 0,
             unplugged: BTreeSet::new(),
@@ -114,6 +122,8 @@ impl Scenario {
         Scenario {
             faults: faults.into_iter().flatten().flatten().collect(),
             user_clock_ratio: ratio.unwrap_or(Scenario::default().user_clock_ratio),
+            miswiring,
+            awaits_numbers: false,
         }
     }
 }
@@ -121,6 +131,8 @@ impl Scenario {
 /// What the faults so far have done.
 struct Script<'a> {
     network: &'a Network,
+    /// As they are plugged in.
+    cables: Vec<Cable>,
     vcs: usize,
     latest: u64,
     /// Each port that hears nothing, after its cable's number.
@@ -171,7 +183,7 @@ impl Script<'_> {
     fn cable(&mut self, fields: &mut Fields, change: CableChange) -> Checked<Action> {
         let node: usize = fields.require("node", whole(0..=self.network.nodes - 1))?;
         let near: End = (node, fields.require("port", whole(0..=u16::MAX.into()))?);
-        let cables = self.network.cables.iter().enumerate();
+        let cables = self.cables.iter().enumerate();
         let ends = cables
             .flat_map(|(number, cable)| [(number, cable.a, cable.b), (number, cable.b, cable.a)]);
         let here: Vec<(usize, End, End)> = ends.filter(|(_, end, _)| end.0 == node).collect();

@@ -19,7 +19,7 @@ pub(crate) fn nearest<'a>(
 }
 
 /// The mend for an unknown `word`: the nearest candidate, or else all of them.
-pub(crate) fn choose_from(word: &str, candidates: &[&str]) -> String {
+pub fn choose_from(word: &str, candidates: &[&str]) -> String {
     match nearest(word, candidates.iter().copied()) {
         Some(candidate) => format!("did you mean `{candidate}`?"),
         None => format!("choose from: {}", candidates.join(", ")),

@@ -5,6 +5,7 @@ mod axis;
 pub mod ber;
 mod cable;
 pub mod cluster;
+mod console;
 pub mod line;
 pub mod lockstep;
 mod report;
@@ -20,6 +21,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+pub use console::Console;
 pub use report::{FrameCounts, FrameReport, Latency, Report};
 pub use timing::Curves;
 use verilator::{Library, Model};
@@ -39,6 +41,8 @@ pub struct Observer<'a> {
     pub wave_node: usize,
     /// Told the cycles done and the cycles planned.
     pub progress: &'a dyn Fn(u64, u64),
+    /// On the design's UART. The run then lasts until it stops.
+    pub console: Option<&'a dyn Console>,
 }
 
 impl Default for Observer<'_> {
@@ -47,6 +51,7 @@ impl Default for Observer<'_> {
             wave: None,
             wave_node: 0,
             progress: &|_, _| {},
+            console: None,
         }
     }
 }

@@ -64,6 +64,8 @@ pub struct Schedule<'a> {
     random: Random,
     /// When the next frame is due, for a pattern.
     due: f64,
+    /// No frame of a pattern starts from this cycle on.
+    ends: u64,
     trace: Option<VecDeque<TraceFrame>>,
 }
 
@@ -105,6 +107,7 @@ impl<'a> Schedule<'a> {
             source,
             random,
             due: 0.0,
+            ends: traffic.cycles,
             trace,
         };
         // Sources start out of step, but never so late that a short run sends nothing.
@@ -124,7 +127,7 @@ impl<'a> Schedule<'a> {
             trace.pop_front();
             return Some(self.frame(frame.destination, frame.bytes, frame.cycle));
         }
-        if cycle >= self.traffic.cycles || self.due > cycle as f64 {
+        if cycle >= self.ends || self.due > cycle as f64 {
             return None;
         }
         let length: usize = self.random.random_range(self.traffic.bytes.clone());
@@ -134,10 +137,15 @@ impl<'a> Schedule<'a> {
         Some(self.frame(destination, length, due))
     }
 
+    /// Offers nothing more.
+    pub fn stop(&mut self) {
+        (self.ends, self.trace) = (0, None);
+    }
+
     pub fn is_finished(&self, cycle: u64) -> bool {
         self.trace
             .as_ref()
-            .map_or(cycle >= self.traffic.cycles, VecDeque::is_empty)
+            .map_or(cycle >= self.ends, VecDeque::is_empty)
     }
 
     /// Whether the design has held this source well back, judged at the end of the offered cycles.
@@ -149,7 +157,7 @@ impl<'a> Schedule<'a> {
         let frame_words: usize = self.traffic.bytes.end().div_ceil(self.fabric.word_bytes);
         let allowed: f64 =
             (cycle as f64 * SATURATED_LAG).max((SATURATED_FRAMES * frame_words) as f64);
-        due.is_some_and(|due| due + allowed < cycle as f64)
+        self.ends > 0 && due.is_some_and(|due| due + allowed < cycle as f64)
     }
 
     /// An exponentially distributed pause that gives the wanted load on average.

@@ -6,6 +6,7 @@ mod errors;
 mod frames;
 mod outcome;
 mod router;
+mod serve;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -13,10 +14,10 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use linkloom_plan::{Core, Design};
-use linkloom_sim::Observer;
+use linkloom_plan::{Core, Design, Scenario};
 use linkloom_sim::cluster::Setup;
 use linkloom_sim::verilator::{BuildOptions, Library};
+use linkloom_sim::{Console, Observer};
 
 use crate::circuit::build_rtl;
 use crate::load::DesignArgs;
@@ -26,6 +27,7 @@ use crate::report::{DesignFailed, Format, write_file};
 pub use errors::describe_target;
 pub use outcome::Outcome;
 use outcome::Rows;
+use serve::PseudoTerminal;
 
 /// A run that ends sooner than this shows no progress bar.
 const LONG_RUN: Duration = Duration::from_millis(500);
@@ -53,6 +55,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE.html", value_parser = path_ending_in("html"))]
     report: Option<PathBuf>,
     #[command(flatten)]
+    serve: serve::Args,
+    #[command(flatten)]
     format: Format,
 }
 
@@ -71,12 +75,16 @@ pub fn run(mut args: Args) -> Result<()> {
     args.design
         .overrides
         .extend(args.seed.map(|seed| format!("sim.seed={seed}")));
-    let design: Design = args.design.load()?;
+    let mut design: Design = args.design.load()?;
+    let serves: bool = args.serve.prepare(&mut design)?;
     let options: BuildOptions = BuildOptions {
         wave: args.wave.is_some(),
         jobs: args.threads.unwrap_or(BuildOptions::default().jobs),
     };
     let library: Library = compile(&design, options)?;
+
+    let terminal = serves.then(|| PseudoTerminal::open(&args.serve, args.format.json));
+    let terminal: Option<PseudoTerminal> = terminal.transpose()?;
 
     let style: ProgressStyle =
         ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} cycles, {eta} left")?;
@@ -84,7 +92,7 @@ pub fn run(mut args: Args) -> Result<()> {
         .with_style(style)
         .with_finish(ProgressFinish::AndClear);
     let progress = move |done: u64, planned: u64| {
-        if bar.elapsed() > LONG_RUN {
+        if !serves && bar.elapsed() > LONG_RUN {
             bar.set_length(planned.max(done));
             bar.set_position(done);
         }
@@ -93,6 +101,7 @@ pub fn run(mut args: Args) -> Result<()> {
         wave: args.wave.as_deref(),
         wave_node: args.wave_node,
         progress: &progress,
+        console: terminal.as_ref().map(|terminal| terminal as &dyn Console),
     };
     let threads: NonZeroUsize = args
         .threads
@@ -149,6 +158,10 @@ pub fn simulate(
             traffic,
             scenario,
         } => {
+            let scenario: &Scenario = &Scenario {
+                awaits_numbers: design.control.is_some_and(|control| control.awaits_number),
+                ..scenario.clone()
+            };
             let setup: Setup = Setup {
                 node,
                 network,

@@ -119,10 +119,7 @@ impl Request<'_> {
             return (ports_left > 0).then_some(Reply::Returned { hop });
         }
         let result = |order: &Order| match order {
-            Order::Read(_) => {
-                let value: &[u8] = rest.split_off(..WORD_BYTES as usize)?;
-                Some(u32::from_le_bytes(value.try_into().ok()?))
-            }
+            Order::Read(_) => take_word(&mut rest),
             Order::Write(..) => rest.split_off_first().map(|_| 0),
         };
         let values: Vec<u32> = self.orders.iter().map_while(result).collect();
@@ -133,6 +130,29 @@ impl Request<'_> {
         let bits = |index: usize| (self.tag >> (KIND.offset * index)) & !KIND.mask();
         std::array::from_fn(|index| KIND_PORT | bits(index) as u8)
     }
+}
+
+/// The accesses that a request asks for: none if it is damaged.
+pub fn orders_in(letter: &[u8]) -> impl Iterator<Item = Order> {
+    let mut rest: &[u8] = unseal(letter).unwrap_or_default();
+    let kind = |byte: u8| byte & KIND.mask() as u8;
+    std::iter::from_fn(move || {
+        let first: usize = rest.iter().position(|&byte| kind(byte) != KIND_PORT)?;
+        let (&[high, low], after) = rest[first..].split_first_chunk()?;
+        let address: u32 = u32::from(u16::from_be_bytes([high ^ kind(high), low])) * WORD_BYTES;
+        rest = after;
+        match kind(high) {
+            KIND_READ => Some(Order::Read(address)),
+            KIND_WRITE => Some(Order::Write(address, take_word(&mut rest)?)),
+            _ => None,
+        }
+    })
+}
+
+fn take_word(bytes: &mut &[u8]) -> Option<u32> {
+    let (word, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some(u32::from_le_bytes(*word))
 }
 
 /// A letter without its CRC, if that is right.

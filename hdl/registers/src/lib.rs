@@ -26,3 +26,16 @@ pub mod routing;
 pub mod traffic;
 
 pub use define::{ADDRESS_BITS, Access, Bits, Block, Map, Placed, Reach, Register, WORD_BYTES};
+
+/// Every block, with the most instances that its addresses leave room for. `linkloom ctl` knows
+/// registers by name from this.
+pub const LARGEST_MAP: &[Placed] = &[
+    node::BLOCK.times(1),
+    link::BLOCK.times(64),
+    routing::BLOCK.times(1),
+    traffic::BLOCK.times(1),
+    frames::BLOCK.times(1),
+    mailbox::BLOCK.times(1),
+    route::BLOCK.times(4096),
+    descriptor::BLOCK.times(descriptor::COUNT),
+];

@@ -56,6 +56,8 @@ block! {
         /// A position in `bert.patterns`, combined with the port `pattern` by OR.
         PATTERN: 0..3,
     }
+    /// `linkloom ctl` leaves a mark here, to know this FPGA again by whichever links it comes.
+    0x20 ReadWrite VISITOR {}
 
     /// Frames taken from all endpoints.
     0x40 Counter FRAMES_SENT {}

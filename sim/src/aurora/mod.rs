@@ -9,6 +9,7 @@ use anyhow::Result;
 use linkloom_plan::Traffic;
 use serde::Serialize;
 
+use crate::console::Attached;
 use crate::line::{ClockPair, LineSettings};
 use crate::scoreboard::Scoreboard;
 use crate::traffic::offered_cycles;
@@ -51,6 +52,8 @@ pub struct Link<'a> {
     pub cycle: u64,
     clocks: ClockPair,
     scoreboard: Scoreboard,
+    /// On end 0.
+    console: Option<Attached<'a>>,
 }
 
 impl<'a> Link<'a> {
@@ -78,6 +81,7 @@ impl<'a> Link<'a> {
             cycle: 0,
             clocks: ClockPair::new([settings(0).sender_ppm, settings(0).receiver_ppm]),
             scoreboard: Scoreboard::default(),
+            console: None,
         })
     }
 
@@ -91,6 +95,9 @@ impl<'a> Link<'a> {
                 .get_disjoint_mut([end, 1 - end])
                 .expect("two ends");
             self.wiring.send(end, &sender.model, &mut receiver.model);
+        }
+        if let Some(console) = self.console.as_mut().filter(|_| runs[0]) {
+            console.step(&mut self.ends[0].model);
         }
         let mut is_busy: bool = false;
         for end in running() {
@@ -148,7 +155,8 @@ impl<'a> Link<'a> {
         let delay: u64 = self.wiring.delay_cycles() as u64;
         let patience: u64 = UP_WITHIN_CYCLES + DELAYS_TO_COME_UP * delay;
         let up_cycles: Option<u64> = self.run_until(patience, Self::is_up);
-        self.has_traffic = up_cycles.is_some();
+        self.has_traffic = up_cycles.is_some() || self.console.is_some();
+        (self.console.iter()).for_each(|attached| attached.console.announce());
 
         let (mut idle_cycles, mut accepted, mut saturated) = (0, [(0, 1); 2], false);
         let mut deadlocked: bool = false;
@@ -168,6 +176,11 @@ impl<'a> Link<'a> {
                 accepted[number] = (end.source.total_bytes, end.cycle);
                 saturated |=
                     end.cycle == offered_cycles(traffic) && end.schedule.is_saturated(end.cycle);
+            }
+            match &self.console {
+                Some(attached) if !attached.console.is_stopped() => continue,
+                Some(_) => self.ends.iter_mut().for_each(|end| end.schedule.stop()),
+                None => {}
             }
             let is_blocked: bool = self.ends.iter().any(|end| end.source.is_waiting());
             deadlocked = is_blocked && idle_cycles > WATCHDOG_CYCLES + patience;
@@ -271,9 +284,8 @@ pub fn simulate(
         skew_symbols: lane * line.skew_symbols,
         ..line
     };
-    Ok(Link::new(library, traffic, is_stream, lane, observer)?.run(
-        traffic,
-        line.line_rate_gbps,
-        observer,
-    ))
+    let mut link: Link = Link::new(library, traffic, is_stream, lane, observer)?;
+    let attach = |console| Attached::new(console, library, &mut link.ends[0].model);
+    link.console = observer.console.map(attach).transpose()?;
+    Ok(link.run(traffic, line.line_rate_gbps, observer))
 }

@@ -8,6 +8,7 @@ use linkloom_plan::{BertMode, BertSettings, BertTest, CableSettings, LaneSetting
 use super::coded_path::CodedPath;
 use super::raw_path::RawPath;
 use super::{ChannelReport, ErrorReport, Phase, Rig, line_seed};
+use crate::console::Attached;
 use crate::line::{ClockPair, LineSettings};
 use crate::verilator::{Library, Model, Pin};
 use crate::{Observer, Report};
@@ -48,6 +49,8 @@ struct Bench<'a> {
     library: &'a Library,
     boards: Vec<Board>,
     clocks: ClockPair,
+    /// On board 0.
+    console: Option<Attached<'a>>,
     /// Pulsed as counting starts.
     injects: Vec<Pin>,
     locked: Pin,
@@ -71,6 +74,9 @@ impl Rig for Bench<'_> {
             let sender = runs[sources[near]].then_some(&self.boards[sources[near]].model);
             (paths.iter_mut()).for_each(|path| path.send(sender, phase));
             self.boards[near].paths = paths;
+        }
+        if let Some(console) = self.console.as_mut().filter(|_| runs[0]) {
+            console.step(&mut self.boards[0].model);
         }
         for (board, runs) in self.boards.iter_mut().zip(runs) {
             board.pulses.extend(&pulses);
@@ -152,6 +158,7 @@ impl<'a> Bench<'a> {
             library,
             boards: (0..test.boards).map(board).collect::<Result<_>>()?,
             clocks: ClockPair::new(ppm),
+            console: None,
             injects: Vec::new(),
             locked: library.pin("locked")?,
             clear: library.pin("clear")?,
@@ -222,6 +229,8 @@ pub fn simulate(
     let mut cycles: u64 = trial.count(trial.delay_cycles() + INJECT_CYCLES, Observer::default());
 
     let mut bench: Bench = Bench::new(library, bert, test, observer)?;
+    let attach = |console| Attached::new(console, library, &mut bench.boards[0].model);
+    bench.console = observer.console.map(attach).transpose()?;
     cycles += bench.count(test.errors.cycles, observer);
 
     let (mut channels, mut failures) = (Vec::new(), Vec::new());

@@ -117,6 +117,8 @@ trait Rig {
             cycle += 1;
         }
         let planned: u64 = cycle + cycles;
+        observer.console.inspect(|console| console.announce());
+        let is_stopped = || observer.console.is_some_and(|console| console.is_stopped());
         for (phase, length) in [
             (Phase::Quiet, DRAIN_CYCLES),
             (Phase::Clear, 1),
@@ -125,7 +127,7 @@ trait Rig {
             (Phase::Snapshot, 1),
             (Phase::Quiet, SNAPSHOT_CYCLES),
         ] {
-            for _ in 0..length {
+            for _ in (0..length).take_while(|_| phase != Phase::Counting || !is_stopped()) {
                 observer.tick(cycle, planned);
                 self.step(phase);
                 cycle += 1;

@@ -28,6 +28,9 @@ pub struct Incoming {
     pub from: End,
     pub line: Line,
     pub is_plugged: bool,
+    /// Its error ratio while its sender is not tuned.
+    ber: f64,
+    tuning: Option<usize>,
     pub tamper: Option<Box<dyn FnMut(Symbols) -> Symbols + Send>>,
 }
 
@@ -38,6 +41,8 @@ impl Incoming {
             from,
             line: Line::new(settings),
             is_plugged: true,
+            ber: settings.ber,
+            tuning: None,
             tamper: None,
         }
     }
@@ -46,9 +51,20 @@ impl Incoming {
         match change {
             CableChange::Unplug => self.line.unplug(),
             CableChange::Plug => self.line.plug(),
-            CableChange::ErrorRatio(ber) => return self.line.set_ber(ber),
+            CableChange::ErrorRatio(ber) => {
+                self.ber = ber;
+                return self.line.set_ber(ber);
+            }
         }
         self.is_plugged = change == CableChange::Plug;
+    }
+
+    /// Follows the sender's pre-emphasis. `ratios` has the error ratio for each.
+    pub fn tune(&mut self, tuning: Option<usize>, ratios: &[f64]) {
+        if std::mem::replace(&mut self.tuning, tuning) != tuning {
+            let tuned: Option<&f64> = tuning.and_then(|step| ratios.get(step));
+            self.line.set_ber(*tuned.unwrap_or(&self.ber));
+        }
     }
 
     /// Puts what the far end sent in the last batch on the line.
@@ -66,6 +82,8 @@ pub struct Link {
     pub incoming: Option<Incoming>,
     status: Pin,
     peer: [Pin; 2],
+    /// `is_set` and `preemphasis`.
+    tuning: Option<(Pin, Pin)>,
     /// Words sent that held no control symbol.
     pub data_words: u64,
     pub replays: u64,
@@ -81,8 +99,10 @@ impl Link {
             ..Received::default()
         });
         let pin = |signal: &str| library.pin(&format!("link{port}_{signal}"));
+        let tuning = |signal: &str| library.optional_pin(&format!("tuning{port}_{signal}"));
         Ok(Self {
             pins,
+            tuning: tuning("is_set").zip(tuning("preemphasis")),
             incoming: None,
             status: pin("status")?,
             peer: [pin("peer_node")?, pin("peer_port")?],
@@ -106,6 +126,12 @@ impl Link {
             self.data_words += u64::from(word.k == 0);
             sent.push(word);
         }
+    }
+
+    /// The pre-emphasis that has been set in place of the design's.
+    pub fn tuning(&self, model: &Model) -> Option<usize> {
+        let (is_set, preemphasis) = self.tuning?;
+        (model.is_high(is_set)).then(|| model.get(preemphasis) as usize)
     }
 
     /// How far bring-up has come, in words.

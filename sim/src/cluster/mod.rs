@@ -11,6 +11,7 @@ mod hang;
 mod link;
 mod node;
 mod run;
+mod serve;
 mod verdict;
 
 use std::num::NonZeroUsize;
@@ -87,7 +88,7 @@ impl<'a> Cluster<'a> {
             Node::new(build(number), model, number, ppm[number], setup)
         };
         let mut nodes: Vec<Node> = (0..count).map(node).collect::<Result<_>>()?;
-        for (cable, ends) in network.cables.iter().enumerate() {
+        for (cable, ends) in setup.scenario.miswiring.cables(network).iter().enumerate() {
             let line: LineSettings = LineSettings {
                 sender_ppm: ppm[ends.a.0],
                 receiver_ppm: ppm[ends.b.0],
@@ -225,6 +226,13 @@ pub fn simulate(
     threads: NonZeroUsize,
     observer: Observer,
 ) -> Result<Report<ClusterReport>> {
-    let cluster: Cluster = Cluster::new(|_| library, setup, observer)?;
-    Ok(cluster.on_threads(threads)?.run(observer))
+    let mut cluster: Cluster = Cluster::new(|_| library, setup, observer)?.on_threads(threads)?;
+    if let Some(console) = observer.console {
+        cluster.attach(library, console.node())?;
+        return Ok(cluster.serve(console));
+    }
+    if setup.scenario.awaits_numbers {
+        cluster.assign_numbers(library)?;
+    }
+    Ok(cluster.run(observer))
 }

@@ -10,6 +10,7 @@ use super::Setup;
 use super::controls::Controls;
 use super::endpoint::Endpoint;
 use super::link::{Incoming, Link, Outbox};
+use crate::console::Serial;
 use crate::line::ClockPair;
 use crate::traffic::random_stream;
 use crate::verilator::{Library, Model, Pin};
@@ -35,6 +36,7 @@ pub struct Node<'a> {
     pub model: Model,
     pub links: Vec<Link>,
     pub endpoints: Vec<Endpoint<'a>>,
+    pub serial: Option<Serial>,
     controls: Controls,
     /// The fastest clock allowed, and this node's.
     clocks: ClockPair,
@@ -68,7 +70,8 @@ impl<'a> Node<'a> {
         setup: Setup<'a>,
     ) -> Result<Self> {
         let settings = setup.node;
-        model.set(library.pin("node_id")?, number as u64);
+        let strapped: usize = setup.scenario.miswiring.node_id(number);
+        model.set(library.pin("node_id")?, strapped as u64);
         model.settle();
         let mut controls: Controls = Controls::new(library)?;
         controls.reset_cycles =
@@ -97,6 +100,7 @@ impl<'a> Node<'a> {
             endpoints: (0..users)
                 .map(|index| Endpoint::new(library, number, index, setup))
                 .collect::<Result<_>>()?,
+            serial: None,
             controls,
             clocks: ClockPair::new([settings.lane.cable.ppm, ppm]),
             user_clock: library.optional_pin("user_clk").map(|pin| UserClock {
@@ -204,6 +208,9 @@ impl<'a> Node<'a> {
 
     fn step(&mut self, now: u64, traffic_start: Option<u64>) {
         let in_reset: bool = self.controls.drive(&mut self.model);
+        if let Some(serial) = self.serial.as_mut().filter(|_| !in_reset) {
+            serial.step(&mut self.model);
+        }
         for link in &mut self.links {
             link.receive(&mut self.model);
         }

@@ -105,11 +105,7 @@ impl<'a> Cluster<'a> {
             if idle >= self.quiet_cycles() && elapsed >= offered && self.is_drained(elapsed) {
                 return;
             }
-            course.flooded = self.bytes_out()
-                > 2 * self
-                    .endpoints()
-                    .map(|user| user.source.total_bytes)
-                    .sum::<u64>();
+            course.flooded = self.is_flooded();
             if course.flooded || idle >= self.patience() {
                 course.silent_since = (!course.flooded).then_some(active - start);
                 if elapsed < offered {
@@ -133,7 +129,12 @@ impl<'a> Cluster<'a> {
         self.endpoints().map(|user| user.sink.total_bytes).sum()
     }
 
-    fn totals(&self) -> Totals {
+    pub(super) fn is_flooded(&self) -> bool {
+        let bytes_in = self.endpoints().map(|user| user.source.total_bytes);
+        self.bytes_out() > 2 * bytes_in.sum::<u64>()
+    }
+
+    pub(super) fn totals(&self) -> Totals {
         let of_node = |node: &Node| {
             (
                 node.cycles,
@@ -147,11 +148,11 @@ impl<'a> Cluster<'a> {
     }
 
     /// Whether every node runs, and every link that the routes use is up.
-    fn has_recovered(&self) -> bool {
+    pub(super) fn has_recovered(&self) -> bool {
         !self.nodes.iter().any(Node::is_held) && self.down_links().next().is_none()
     }
 
-    fn is_drained(&self, elapsed: u64) -> bool {
+    pub(super) fn is_drained(&self, elapsed: u64) -> bool {
         let is_done = |user: &Endpoint| {
             user.schedule.is_finished(elapsed)
                 && user.source.frame().is_none()
@@ -171,7 +172,7 @@ impl<'a> Cluster<'a> {
         (longest / self.setup.node.lane.bytes) as u64
     }
 
-    fn delay(&self) -> u64 {
+    pub(super) fn delay(&self) -> u64 {
         self.setup.node.lane.delay_cycles() as u64
     }
 
@@ -183,13 +184,13 @@ impl<'a> Cluster<'a> {
     }
 
     /// The run goes on this long after the last frame, to catch anything that follows it.
-    fn quiet_cycles(&self) -> u64 {
+    pub(super) fn quiet_cycles(&self) -> u64 {
         2 * self.packet_cycles() + 4 * self.delay()
     }
 
     /// A cluster in which no user's word has moved for this long is stuck. Cycles in which the test
     /// holds back do not count, and under saturation words do move.
-    fn patience(&self) -> u64 {
+    pub(super) fn patience(&self) -> u64 {
         WATCHDOG_CYCLES + DELAYS_TO_COME_UP * self.delay() + 8 * self.packet_cycles()
     }
 }
