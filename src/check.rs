@@ -3,9 +3,10 @@
 use std::fmt;
 
 use anyhow::Result;
-use linkloom_plan::{Core, Pattern, RouterSettings, Traffic};
+use linkloom_plan::{Core, Design, Pattern, RouterSettings, Traffic};
 use serde::Serialize;
 
+use crate::board::WithBoard;
 use crate::check_aurora::AuroraReport;
 use crate::check_node::NodeReport;
 use crate::check_tester::TesterReport;
@@ -24,34 +25,45 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let design = args.design.load()?;
     match &design.core {
-        Core::Aurora { link, traffic } => args
-            .format
-            .print(&AuroraReport::new(&design, link, traffic)),
+        Core::Aurora { link, traffic } => {
+            print(args, &design, &AuroraReport::new(&design, link, traffic))
+        }
         Core::Node {
             node,
             network,
             traffic,
             ..
-        } => args
-            .format
-            .print(&NodeReport::new(&design, node, network, traffic)),
-        Core::Router { router, traffic } => args.format.print(&RouterReport {
-            name: &design.name,
-            core: design.core.name(),
-            router,
-            derived: RouterSizes::of(router),
-            sim: traffic,
-        }),
-        Core::Bert { bert, test } => args.format.print(&TesterReport::new(
+        } => print(
+            args,
             &design,
-            bert,
-            carrier(bert).width(),
-            &test.errors,
-        )),
-        Core::Prbs { prbs, test } => args
-            .format
-            .print(&TesterReport::new(&design, prbs, prbs.width, test)),
+            &NodeReport::new(&design, node, network, traffic),
+        ),
+        Core::Router { router, traffic } => print(
+            args,
+            &design,
+            &RouterReport {
+                name: &design.name,
+                core: design.core.name(),
+                router,
+                derived: RouterSizes::of(router),
+                sim: traffic,
+            },
+        ),
+        Core::Bert { bert, test } => print(
+            args,
+            &design,
+            &TesterReport::new(&design, bert, carrier(bert).width(), &test.errors),
+        ),
+        Core::Prbs { prbs, test } => print(
+            args,
+            &design,
+            &TesterReport::new(&design, prbs, prbs.width, test),
+        ),
     }
+}
+
+fn print(args: &Args, design: &Design, core: &(impl Serialize + fmt::Display)) -> Result<()> {
+    args.format.print(&WithBoard::new(design, core))
 }
 
 #[derive(Serialize)]

@@ -1,6 +1,7 @@
 //! The `linkloom` command: arguments, files and reports. A library, so that tests and benchmarks
 //! can build and measure a design the way the command does.
 
+mod board;
 mod cabling;
 mod check;
 mod check_aurora;

@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::bert::{self, BertSettings, BertTest};
+use crate::board::{self, BoardSettings, NodeId};
 use crate::cable::CableSettings;
 use crate::control::{self, ControlContext, ControlSettings};
 use crate::expect::word;
@@ -30,6 +31,7 @@ pub struct Design {
     pub core: Core,
     /// Its registers and the ways to them, if it has any.
     pub control: Option<ControlSettings>,
+    pub board: Option<BoardSettings>,
 }
 
 /// What to build, with the sections that this core reads.
@@ -190,13 +192,20 @@ fn read_bert(reader: &mut Reader, _: &OpenFile) -> Core {
     Core::Bert { bert, test }
 }
 
-fn read_control(reader: &mut Reader, core: &mut Core) -> Option<ControlSettings> {
+fn read_control(
+    reader: &mut Reader,
+    core: &mut Core,
+    board: Option<&BoardSettings>,
+) -> Option<ControlSettings> {
     let context: ControlContext = ControlContext {
         clock_mhz: core.lane()?.clock_mhz(),
         carries_frames: core.traffic().is_some(),
         is_stream: matches!(core, Core::Aurora { link, .. } if link.streaming),
         can_test: matches!(core, Core::Node { .. }),
-        ..ControlContext::default()
+        has_board: board::names_board(reader),
+        has_user_module: board.is_some_and(|board| board.user_module.is_some()),
+        can_tune: board.is_some_and(|board| board.board.transceiver.can_tune()),
+        awaits_number: board.is_some_and(|board| board.node_id == Some(NodeId::Ctl)),
     };
     let control: Option<ControlSettings> = ControlSettings::read(reader, context);
     let has_frames: bool = control.is_some_and(|control| control.frames);
@@ -233,25 +242,29 @@ impl Design {
         let is_port =
             |name: &str| control::is_port(name) || kind.is_some_and(|kind| (kind.is_port)(name));
         let name = reader.require("name", "\"my_design\"", design_name(is_port));
-        let mut core = kind.map(|kind| (kind.read)(&mut reader, open));
-        let control = core
-            .as_mut()
-            .and_then(|core| read_control(&mut reader, core));
+        let board_file = board::read_board(&mut reader, open);
+        let read_core = |reader: &mut Reader, kind: CoreKind| {
+            let mut core: Core = (kind.read)(reader, open);
+            let board = BoardSettings::read(reader, board_file.as_ref(), &core, open);
+            let control = read_control(reader, &mut core, board.as_ref());
+            (core, board, control)
+        };
+        let core = kind.map(|kind| read_core(&mut reader, kind));
         if core.is_none() {
             // Any section may be meant, and its mistakes are worth reporting in the same run.
             for (_, kind) in CORES {
-                let mut core: Core = (kind.read)(&mut reader, open);
-                read_control(&mut reader, &mut core);
+                read_core(&mut reader, kind);
             }
             reader.forgive_what_was_accepted();
         }
 
         reader.finish()?;
-        let (name, core) = name.zip(core).expect("a missing key is a problem");
+        let (name, (core, board, control)) = name.zip(core).expect("a missing key is a problem");
         Ok(Design {
             name,
             core,
             control,
+            board,
         })
     }
 }

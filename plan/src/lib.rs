@@ -5,6 +5,7 @@
 //! nothing asked for is an error, so the readers are the only list of keys.
 
 mod bert;
+mod board;
 mod cable;
 mod control;
 mod design;
@@ -26,6 +27,7 @@ mod trace;
 mod traffic;
 
 pub use bert::{BertMode, BertSettings, BertTest};
+pub use board::{BoardSettings, Loopback, NodeId, Transceivers, UserModule};
 pub use cable::CableSettings;
 pub use control::{Bus, ControlSettings};
 pub use design::{Core, Design, OpenFile};

@@ -77,6 +77,7 @@ impl LaneSettings {
 pub(crate) fn read_line_rate(reader: &mut Reader) -> f64 {
     reader
         .get("link.line_rate_gbps", number(0.1..=32.0))
+        .or(reader.board_line_rate)
         .unwrap_or(3.125)
 }
 

@@ -19,6 +19,8 @@ pub(crate) struct Reader<'a> {
     accepted: BTreeSet<&'static str>,
     refusals: Vec<(&'static str, Problem)>,
     problems: Vec<Problem>,
+    /// The default of `link.line_rate_gbps`, if the board has its own.
+    pub board_line_rate: Option<f64>,
 }
 
 impl<'a> Reader<'a> {
@@ -30,6 +32,7 @@ impl<'a> Reader<'a> {
             accepted: BTreeSet::new(),
             refusals: Vec::new(),
             problems: Vec::new(),
+            board_line_rate: None,
         }
     }
 
@@ -51,6 +54,11 @@ impl<'a> Reader<'a> {
                 None
             }
         }
+    }
+
+    /// Whether the design sets `path`, to anything.
+    pub fn has(&mut self, path: &'static str) -> bool {
+        self.find(path).is_some()
     }
 
     /// Like `get`, for a list. Each item is checked, and refused on its own line.

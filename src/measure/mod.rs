@@ -2,7 +2,7 @@
 
 mod area;
 mod clock;
-mod harness;
+pub(crate) mod harness;
 mod workspace;
 
 use std::path::PathBuf;

@@ -13,7 +13,7 @@ use super::{EDK, OutputFile};
 pub struct Manifest {
     generator: String,
     pub top: String,
-    /// The Verilog alone, in compilation order, so that a script can hand the list to a tool.
+    /// The core's Verilog, in compilation order, so that a script can hand the list to a tool.
     files: Vec<String>,
     #[serde(flatten)]
     details: BTreeMap<String, Value>,
@@ -29,9 +29,7 @@ impl Manifest {
         Manifest {
             generator: concat!("linkloom ", env!("CARGO_PKG_VERSION")).into(),
             top: top.into(),
-            files: paths
-                .filter(|path| path.ends_with(".v") && !path.starts_with(EDK))
-                .collect(),
+            files: paths.filter(|path| path.starts_with("rtl/")).collect(),
             details,
             sha256: files.iter().map(hash).collect(),
             checksum: String::new(),

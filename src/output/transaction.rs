@@ -1,7 +1,7 @@
 //! Removes and writes a set of files, all or not at all.
 
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -23,7 +23,7 @@ pub fn commit(folder: &Path, removals: &[String], writes: &[&OutputFile]) -> Res
     for file in writes {
         let (staged, target) = (new.join(&file.path), folder.join(&file.path));
         create_parent(&staged)
-            .and_then(|()| fs::write(&staged, &file.text))
+            .and_then(|()| write(&staged, &file.text))
             .with_context(|| format!("cannot write {}; nothing was changed", target.display()))?;
         if target.exists() {
             moves.push(retire(&file.path));
@@ -43,6 +43,16 @@ pub fn commit(folder: &Path, removals: &[String], writes: &[&OutputFile]) -> Res
         return Err(error).context(format!("cannot move {from} to {to}; {state}"));
     }
     Ok(())
+}
+
+/// A script is made executable.
+fn write(path: &Path, text: &str) -> io::Result<()> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    if text.starts_with("#!") {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
+    }
+    (options.write(true).create_new(true).open(path)?).write_all(text.as_bytes())
 }
 
 fn undo(moves: &[(PathBuf, PathBuf)]) -> io::Result<()> {

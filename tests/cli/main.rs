@@ -2,6 +2,7 @@
 
 mod aurora;
 mod bad_input;
+mod board;
 mod check;
 mod cluster;
 mod generate;

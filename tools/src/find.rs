@@ -19,6 +19,9 @@ pub enum Tool {
     Iverilog,
     Vvp,
     Python,
+    Fusesoc,
+    Tclsh,
+    Shellcheck,
 }
 
 impl Tool {
@@ -54,6 +57,9 @@ impl Tool {
             Tool::Iverilog => &["iverilog"],
             Tool::Vvp => &["vvp"],
             Tool::Python => &["python3"],
+            Tool::Fusesoc => &["fusesoc"],
+            Tool::Tclsh => &["tclsh"],
+            Tool::Shellcheck => &["shellcheck"],
         }
     }
 }
