@@ -52,7 +52,8 @@ module serialiser #(parameter BITS = 20) (
 endmodule
 
 // Recovers bits from the time between transitions, and gathers them into words, bit 0 first. While
-// `align` is high, a comma starts a word. `word_clk` stops with the line.
+// `align` is high, a comma starts a word. `word_clk` moves only with the line, so it stops
+// with it, and a run must be shorter than half a word.
 module deserialiser #(parameter BITS = 20) (
     input wire line, input wire enable, input real ui, input wire invert, input wire align,
     output reg word_clk = 0, output reg [BITS-1:0] word = 0, output reg moved = 0

@@ -165,7 +165,7 @@ fn nodes_on_an_ecpix5_and_an_ml310_exchange_frames_on_their_own_oscillators() {
 
 #[test]
 fn raw_testers_on_a_kc705_and_an_ecpix5_lock_to_each_other() {
-    let bert = "core = 'bert'\ncontrol.enabled = false\nbert = { channels = 1, mode = 'raw', patterns = 'prbs31' }";
+    let bert = "core = 'bert'\ncontrol.enabled = false\nbert = { channels = 1, mode = 'raw', patterns = 'prbs7' }";
     Pair::new([("kc705", bert), ("ecpix5", bert)]).passes(&["-DBYTES=2"], &[]);
 }
 
