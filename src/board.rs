@@ -16,22 +16,34 @@ use crate::measure::harness;
 use crate::output::OutputFile;
 use crate::report::row;
 
-/// The FuseSoC core. With a board, also its project, and what the manifest says of that.
-pub fn project_files(
-    design: &Design,
-    rtl: &Rtl,
-    folder: &Path,
-) -> Result<(Vec<OutputFile>, Option<Value>)> {
+pub struct ProjectFiles {
+    pub files: Vec<OutputFile>,
+    /// What the manifest says of the board.
+    pub board: Option<Value>,
+    /// The core with its transceivers, for a processor system.
+    pub embedded: Option<Rtl>,
+}
+
+/// The FuseSoC core and, with a board, its project.
+pub fn project_files(design: &Design, rtl: &Rtl, folder: &Path) -> Result<ProjectFiles> {
     let output = |file: SourceFile| OutputFile {
         path: file.name,
         text: file.text,
     };
     let Some(settings) = &design.board else {
-        return Ok((vec![output(fusesoc_core(rtl, None)?)], None));
+        return Ok(ProjectFiles {
+            files: vec![output(fusesoc_core(rtl, None)?)],
+            board: None,
+            embedded: None,
+        });
     };
     let (core, origin) = build_core(design);
     let user_paths = settings.user_module.iter().flat_map(|module| &module.paths);
-    let Project { summary, mut files } = Project::new(Inputs {
+    let Project {
+        summary,
+        mut files,
+        embedded,
+    } = Project::new(Inputs {
         design,
         settings,
         core: &*core,
@@ -43,8 +55,11 @@ pub fn project_files(
             .try_collect()?,
     })?;
     files.push(fusesoc_core(rtl, Some((settings, &summary)))?);
-    let files: Vec<OutputFile> = files.into_iter().map(output).collect();
-    Ok((files, Some(serde_json::to_value(summary)?)))
+    Ok(ProjectFiles {
+        files: files.into_iter().map(output).collect(),
+        board: Some(serde_json::to_value(summary)?),
+        embedded,
+    })
 }
 
 /// A relative path, so that a project can be moved whole. The build reads the user's own file,

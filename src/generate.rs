@@ -10,7 +10,7 @@ use linkloom_verilog::{Direction, Port};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::board::project_files;
+use crate::board::{ProjectFiles, project_files};
 use crate::cabling::cabling_files;
 use crate::circuit::build_rtl;
 use crate::load::DesignArgs;
@@ -32,11 +32,12 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let design = args.design.load()?;
     let rtl = build_rtl(&design)?;
-    let software: Vec<OutputFile> = software_files(&design, &rtl);
     let default_folder = Path::new("build").join(&design.name);
     let folder = args.output.as_ref().unwrap_or(&default_folder);
 
-    let (project, board) = project_files(&design, &rtl, folder)?;
+    let project: ProjectFiles = project_files(&design, &rtl, folder)?;
+    let software: Vec<OutputFile> =
+        software_files(&design, project.embedded.as_ref().unwrap_or(&rtl));
     let mut files: Vec<OutputFile> = (rtl.files.into_iter())
         .map(|file| OutputFile {
             path: format!("rtl/{}", file.name),
@@ -53,8 +54,8 @@ pub fn run(args: &Args) -> Result<()> {
         details.insert("cables".into(), json!(network.cables));
     }
     files.extend(software);
-    files.extend(project);
-    details.extend(board.map(|board| ("board".into(), board)));
+    files.extend(project.files);
+    details.extend(project.board.map(|board| ("board".into(), board)));
     let published = output::publish(folder, &rtl.top, &files, details)?;
     for warning in &published.warnings {
         tell(format_args!("warning: {warning}"));

@@ -1,7 +1,6 @@
 //! Everything that `generate` writes for a board.
 
 use anyhow::{Context, Result, ensure};
-use linkloom_catalogue::Kind;
 use linkloom_plan::{BoardSettings, Bus, Design, UserModule};
 use linkloom_verilog::assembly::{Library, Part};
 use linkloom_verilog::dialect::Block;
@@ -42,8 +41,6 @@ pub struct Summary {
     pub name: String,
     pub part: String,
     pub top: String,
-    /// The variant of `top` for a processor system, if the core has a PLB.
-    pub embedded_top: Option<String>,
     /// The Verilog besides the core's, sub-modules first.
     pub files: Vec<String>,
     pub user_files: Vec<String>,
@@ -58,6 +55,8 @@ pub struct Project {
     pub summary: Summary,
     /// Their names are paths in the output folder.
     pub files: Vec<SourceFile>,
+    /// If the core has a PLB: the variant of the top level that a pcore can wrap.
+    pub embedded: Option<Rtl>,
 }
 
 impl Project {
@@ -85,28 +84,14 @@ impl Project {
         };
         check_names(&design.name, settings, &sheet)?;
         let top: Part = library.assembly(std::mem::take(&mut sheet.top))?;
-        let bus: Option<Bus> = design.control.and_then(|control| control.bus);
-        let mut embedded_top: Option<String> = None;
-        if let (Some(Bus::Plb34 | Bus::Plb46), Some(lanes)) = (bus, &settings.transceivers) {
-            let (variant, _) =
-                top::around_core(&mut library, &core, settings, lanes, Setting::Embedded)?;
-            library.assembly(variant.top)?;
-            embedded_top = Some(format!("{}__embedded", design.name));
-        }
-
         let whole: Rtl = library.emit(&top)?;
         verilog.extend(whole.files.into_iter().skip(rtl.files.len()));
         (verilog.iter_mut()).for_each(|file| file.name.insert_str(0, "board/"));
-        let extension: &str = match settings.board.transceiver {
-            Kind::GtCustom | Kind::Gt11 => "ucf",
-            Kind::Gtxe2 => "xdc",
-            Kind::Dcua => "lpf",
-        };
+        let extension: &str = render::constraints_extension(settings);
         let summary: Summary = Summary {
             name: settings.board.name.to_string(),
             part: settings.board.part_name(),
             top: whole.top,
-            embedded_top,
             files: verilog.iter().map(|file| file.name.clone()).collect(),
             user_files: inputs.user_files,
             constraints: format!("constraints/{}.{extension}", design.name),
@@ -116,9 +101,31 @@ impl Project {
             clocks: sheet.clocks,
         };
         verilog.extend(render::board_files(rtl, settings, &summary, &user_ports)?);
+
+        let mut embedded: Option<Rtl> = None;
+        // EDK is part of ISE.
+        let control = design.control.filter(|_| extension == "ucf");
+        let bus: Option<Bus> = control.and_then(|control| control.bus);
+        if let (Some(Bus::Plb34 | Bus::Plb46), Some(lanes)) = (bus, &settings.transceivers) {
+            let (sheet, _) =
+                top::around_core(&mut library, &core, settings, lanes, Setting::Embedded)?;
+            let part: Part = library.assembly(sheet.top)?;
+            let mut variant: Rtl = library.emit(&part)?;
+            (variant.files).retain(|file| file.name != format!("{}.v", summary.top));
+            let constrained: Summary = Summary {
+                top: variant.top.clone(),
+                crossings: crossings(&library.clocking(&part), &sheet.clocks)?,
+                pads: sheet.pads,
+                clocks: sheet.clocks,
+                ..summary.clone()
+            };
+            verilog.push(render::embedded_constraints(rtl, settings, &constrained)?);
+            embedded = Some(variant);
+        }
         Ok(Project {
             summary,
             files: verilog,
+            embedded,
         })
     }
 }

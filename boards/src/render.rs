@@ -75,6 +75,28 @@ pub fn fusesoc_core(rtl: &Rtl, board: Option<(&BoardSettings, &Summary)>) -> Res
     render(&format!("{}.core", rtl.top), FUSESOC, &values)
 }
 
+/// The constraints' extension, their template and the build script's.
+fn templates(settings: &BoardSettings) -> (&'static str, &'static str, &'static str) {
+    match settings.board.transceiver {
+        Kind::GtCustom | Kind::Gt11 => ("ucf", UCF, ISE),
+        Kind::Gtxe2 => ("xdc", XDC, VIVADO),
+        Kind::Dcua => ("lpf", LPF, NEXTPNR),
+    }
+}
+
+pub fn constraints_extension(settings: &BoardSettings) -> &'static str {
+    templates(settings).0
+}
+
+pub fn embedded_constraints(
+    rtl: &Rtl,
+    settings: &BoardSettings,
+    summary: &Summary,
+) -> Result<SourceFile> {
+    let values: Value = context! { embedded => true, ..values(rtl, Some((settings, summary))) };
+    render(&format!("edk/{}.ucf", rtl.top), UCF, &values)
+}
+
 pub fn board_files(
     rtl: &Rtl,
     settings: &BoardSettings,
@@ -82,11 +104,7 @@ pub fn board_files(
     user_ports: &[Port],
 ) -> Result<Vec<SourceFile>> {
     let values: Value = values(rtl, Some((settings, summary)));
-    let (constraints, flow) = match settings.board.transceiver {
-        Kind::GtCustom | Kind::Gt11 => (UCF, ISE),
-        Kind::Gtxe2 => (XDC, VIVADO),
-        Kind::Dcua => (LPF, NEXTPNR),
-    };
+    let (_, constraints, flow) = templates(settings);
     let mut files: Vec<SourceFile> = vec![
         render(
             &summary.constraints,
@@ -97,14 +115,6 @@ pub fn board_files(
     ];
     if flow == VIVADO {
         files.push(render("build.tcl", VIVADO_TCL, &values)?);
-    }
-    if constraints == UCF && summary.embedded_top.is_some() {
-        let name: String = format!("constraints/{}_embedded.ucf", rtl.top);
-        files.push(render(
-            &name,
-            UCF,
-            &context! { embedded => true, ..values.clone() },
-        )?);
     }
     if !user_ports.is_empty() {
         let describe = |Port {

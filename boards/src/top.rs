@@ -120,13 +120,25 @@ pub fn around_core(
     for (name, value) in &given {
         sheet.top.drive(&format!("core.{name}"), value);
     }
+    let mut bus_clocks = user::BUS_CLOCKS
+        .map(|port| format!("core.{port}"))
+        .into_iter();
+    if let Some(pin) = bus_clocks.find(|pin| sheet.top.input_width(pin).is_some()) {
+        sheet.top.drive(&pin, &system_clk);
+        given.push(("bus_clk", system_clk.clone()));
+    }
     let user_ports: Vec<UserPort> = user::ports(&sheet.top, &core.ports, given);
     match (setting, &settings.user_module) {
         (Setting::Alone, Some(module)) => {
             user::instantiate(&mut sheet.top, &module.name, &user_ports)
         }
         (Setting::Alone, None) => {}
-        (Setting::Embedded, _) => expose_bus(&mut sheet.top, core, word_clk, &rst),
+        (Setting::Embedded, _) => {
+            expose_bus(&mut sheet.top, core);
+            // The system constrains both. The bus is taken to be no faster than the core.
+            sheet.clock("system_clk", board.clock_mhz, "system_clk");
+            sheet.clock("plb_clk", settings.clock_mhz, "plb_clk");
+        }
     }
     uart(&mut sheet, board);
     leds(library, &mut sheet, board, &system_clk)?;
@@ -143,7 +155,7 @@ fn titled(settings: &BoardSettings, transceivers: &Transceivers, setting: Settin
         Setting::Alone => ("board", "The top level for"),
         Setting::Embedded => (
             "embedded",
-            "For a processor system, whose bus must run on `clk`, on",
+            "The core and its transceivers, for a processor system on",
         ),
     };
     let summary: String = format!(
@@ -212,9 +224,7 @@ fn node_id(
     })
 }
 
-fn expose_bus(top: &mut Assembly, core: &Part, word_clk: &Tap, rst: &Tap) {
-    top.output("clk", word_clk);
-    top.output("rst", rst);
+fn expose_bus(top: &mut Assembly, core: &Part) {
     for Port {
         name,
         direction,

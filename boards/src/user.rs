@@ -16,12 +16,11 @@ pub struct UserPort {
     target: Option<String>,
 }
 
+/// The core's inputs for a bus that has its own clock.
+pub const BUS_CLOCKS: [&str; 2] = ["s_axi_aclk", "plb_clk"];
+
 pub fn is_bus(port: &str) -> bool {
-    let name: String = port.to_lowercase();
-    name == "interrupt"
-        || ["s_axi_", "plb_", "splb_", "sl_"]
-            .iter()
-            .any(|start| name.starts_with(start))
+    port == "irq" || port.starts_with("s_axi_") || port.starts_with("plb_")
 }
 
 /// The other end's name for a port of a stream or of AXI4-Lite: `s1_axis_tdata` meets
@@ -65,7 +64,7 @@ pub fn ports(top: &Assembly, core: &[Port], given: Vec<(&str, Tap)>) -> Vec<User
         name,
         direction,
         width,
-    } in core
+    } in core.iter().filter(|it| !BUS_CLOCKS.contains(&&*it.name))
     {
         let keeps_name: bool = is_bus(name) || name == "user_rst";
         let Some(own) = mirrored(name).or(keeps_name.then(|| name.clone())) else {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{EDK, OutputFile};
+use super::OutputFile;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Manifest {

@@ -19,9 +19,6 @@ use manifest::Manifest;
 
 pub const MANIFEST: &str = "manifest.json";
 
-/// The folder of a pcore, whose Verilog is a copy.
-pub const EDK: &str = "edk/";
-
 const MEND: &str = "Nothing was changed. Move what is listed out of the way, \
     or choose another folder with -o.";
 

@@ -18,7 +18,7 @@ const DRIVER: [(&str, &str); 2] = [
     ("driver.c", include_str!("driver/linkloom_driver.c")),
 ];
 
-/// Nothing, if the design has no registers.
+/// Nothing, if the design has no registers. `rtl` is what a pcore would wrap.
 pub fn software_files(design: &Design, rtl: &Rtl) -> Vec<OutputFile> {
     let Some(shape): Option<ControlShape> = control_shape(design) else {
         return Vec::new();

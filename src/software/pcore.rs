@@ -6,7 +6,7 @@ use minijinja::{Environment, Value, context};
 use serde::Serialize;
 
 use super::{notice, within};
-use crate::output::{EDK, OutputFile};
+use crate::output::OutputFile;
 
 /// The slave's ports in both versions, then those of v3.4 and of v4.6, each with its bits if it is a
 /// vector. `Sl_*` are outputs. A capital word is a parameter, after `C_PLB_` or `C_SPLB_`.
@@ -104,6 +104,6 @@ pub fn files(name: &str, kind: BusKind, rtl: &Rtl, sources: &[OutputFile]) -> Ve
     ]);
     [("pcores", hardware), ("drivers", driver)]
         .iter()
-        .flat_map(|(kind, files)| within(&format!("{EDK}{kind}/{pcore}_v1_00_a"), files))
+        .flat_map(|(kind, files)| within(&format!("edk/{kind}/{pcore}_v1_00_a"), files))
         .collect()
 }

@@ -294,3 +294,40 @@ fn the_template_fits_its_top_level_and_the_users_files_survive() {
     ]);
     assert_eq!(run(compile.args(sources("k", &manifest))).unwrap(), "");
 }
+
+#[test]
+fn with_a_plb_the_pcore_holds_the_transceivers_and_its_crossings_are_constrained() {
+    let sandbox = Sandbox::new();
+    generate(
+        &sandbox,
+        "m",
+        &design("ml310", "core = 'aurora'\ncontrol.bus = 'plb46'"),
+    );
+    let pcore = "m/edk/pcores/ml310_pcore_v1_00_a";
+    let ports = sandbox.read(&format!("{pcore}/data/ml310_pcore_v2_1_0.mpd"));
+    assert!(
+        ports.contains("PORT link0_tx_p") && ports.contains("PORT irq"),
+        "{ports}"
+    );
+    let constraints = sandbox.read("m/edk/ml310.ucf");
+    for line in [
+        "INST \"*/u_link0/u_gt\" LOC = GT_X1Y0;",
+        "FROM \"plb_clk\" TO \"word_clk\"",
+    ] {
+        assert!(constraints.contains(line), "{constraints}");
+    }
+    let kinds = ["GT_CUSTOM", "IBUFGDS", "BUFG"];
+    sandbox.write(
+        "declared.v",
+        kinds
+            .map(|kind| super::primitives::stand_in(kind, ""))
+            .concat(),
+    );
+    let mut compile = tool(&sandbox, Tool::Iverilog);
+    let folder = format!("{pcore}/hdl/verilog");
+    compile.args(["-g2001", "-s", "ml310_pcore", "-y", &folder, "declared.v"]);
+    assert_eq!(
+        run(compile.arg(format!("{folder}/ml310_pcore.v"))).unwrap(),
+        ""
+    );
+}
