@@ -4,6 +4,7 @@
 
 mod aurora;
 mod flat;
+mod mail;
 mod node;
 mod pcs;
 mod router;
@@ -24,6 +25,7 @@ fn main() -> Result<()> {
         router::GROUPS,
         aurora::GROUPS,
         node::GROUPS,
+        mail::GROUPS,
         pcs::GROUPS,
         testers::GROUPS,
         thesis::GROUPS,

@@ -142,6 +142,7 @@ pub(crate) fn is_port(name: &str) -> bool {
     let groups = [
         ("", "irq"),
         ("traffic_", "ok error"),
+        ("uart_", "rx tx divisor"),
         ("s_axi_", AXI),
         ("plb_", PLB),
     ];

@@ -9,7 +9,7 @@ use crate::raw::Value;
 const MAX_LENGTH: usize = 64;
 
 /// Every core has these.
-const COMMON_PORTS: [&str; 5] = ["clk", "rst", "uart_rx", "uart_tx", "uart_divisor"];
+const COMMON_PORTS: [&str; 2] = ["clk", "rst"];
 
 /// `is_port` says whether the chosen core has a port of a given name.
 pub(crate) fn design_name(is_port: impl Fn(&str) -> bool) -> impl Fn(&Value) -> Checked<String> {

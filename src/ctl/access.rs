@@ -141,19 +141,12 @@ fn on_each(
 
 pub fn read(attach: impl Fn() -> Result<Cluster>, args: &ReadArgs) -> Result<Accesses> {
     args.places.iter().try_for_each(check_reach)?;
-    let orders: Vec<Order> = args
-        .places
-        .iter()
-        .flat_map(Place::words)
-        .map(Order::Read)
-        .collect();
     on_each(attach()?, &args.target.node, |node, run| {
-        let mut words = run(&orders)?.into_iter();
         let reading = |place: &Place| {
-            let own: Vec<u32> = words.by_ref().take(place.words().len()).collect();
-            Reading::new(node, place, wide(&own))
+            let orders: Vec<Order> = place.words().into_iter().map(Order::Read).collect();
+            Ok(Reading::new(node, place, wide(&run(&orders)?)))
         };
-        Ok(args.places.iter().map(reading).collect())
+        args.places.iter().map(reading).collect()
     })
 }
 

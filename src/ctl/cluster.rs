@@ -18,6 +18,10 @@ use super::names::describe_address;
 const SILENCE_COST: u64 = 16;
 pub(super) const DEAD_COST: u64 = 1 << 20;
 
+/// A letter this short gets over a cable that spoils nearly every long one. The number is even, so
+/// that a counter's two words stay together.
+const FEW_ACCESSES: usize = 4;
+
 /// In a slow simulation, time says less than the number of times that one has looked.
 const FEWEST_LOOKS: usize = 5;
 
@@ -75,16 +79,27 @@ impl Cluster {
         let groups = groups
             .into_iter()
             .map(|(number, group)| (number, group.collect()));
-        groups.filter_map(complain).collect()
+        let mend = |complaint: String| format!("{complaint}; `assign` numbers them");
+        groups.filter_map(complain).map(mend).collect()
     }
 
     /// Gives a value for each order. Lost letters are sent again, by other links if there are any.
     pub fn run(&mut self, index: usize, orders: &[Order]) -> Result<Vec<u32>> {
         let mut values: Vec<u32> = Vec::new();
-        for orders in orders.chunks(MOST_ACCESSES) {
-            let answer: Option<Vec<u32>> = self.ask(index, None, orders)?;
-            values.extend(complete(answer, orders, || self.label(index))?);
+        let mut is_lossy: bool = self.fpgas[index].is_lossy;
+        while values.len() < orders.len() {
+            let most: usize = if is_lossy {
+                FEW_ACCESSES
+            } else {
+                MOST_ACCESSES
+            };
+            let next: &[Order] = &orders[values.len()..orders.len().min(values.len() + most)];
+            match self.ask(index, None, next)? {
+                None if next.len() > FEW_ACCESSES => is_lossy = true,
+                answer => values.extend(complete(answer, next, || self.label(index))?),
+            }
         }
+        self.fpgas[index].is_lossy = is_lossy;
         Ok(values)
     }
 

@@ -13,6 +13,8 @@ pub struct Fpga {
     /// It is held for a change of routes.
     pub is_rerouting: bool,
     pub is_rewritten: bool,
+    /// Only short letters get through to it.
+    pub is_lossy: bool,
     pub links: Vec<Link>,
 }
 

@@ -124,6 +124,14 @@ fn failed(why: impl Display) -> anyhow::Error {
     DesignFailed(anyhow!("{why}")).into()
 }
 
+/// One FPGA that does not answer is a finding, and no reason to give up on the others.
+fn unless_lost<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is::<DesignFailed>() => Ok(None),
+        result => result.map(Some),
+    }
+}
+
 fn network_of<'a>(
     design: Option<&'a Design>,
     command: &str,

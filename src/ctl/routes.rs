@@ -124,9 +124,9 @@ pub fn run(
 ) -> Result<Rerouting> {
     let numbers = cluster.fpgas.iter().filter_map(|fpga| fpga.number);
     let strays = numbers.filter(|&number| number >= network.nodes);
-    let strays = strays.map(|number| format!("the design has no node {number}"));
+    let strays = strays.map(|number| format!("the design has no node {number}; run `assign`"));
     if let Some(complaint) = cluster.misnumbering().into_iter().chain(strays).next() {
-        return Err(failed(format!("{complaint}; run `assign` first")));
+        return Err(failed(complaint));
     }
     let Plan { dead, tables } = plan(&Numbered::as_it_is(cluster), node, network, args)?;
     let nodes: usize = cluster.fpgas.len();

@@ -146,8 +146,7 @@ fn link_rows(cluster: &mut Cluster, index: usize) -> Result<Vec<LinkRow>> {
 }
 
 fn notes(cluster: &Cluster, design: Option<&Design>) -> Vec<String> {
-    let mend = |complaint: String| format!("{complaint}; `assign` numbers them");
-    let mut notes: Vec<String> = cluster.misnumbering().into_iter().map(mend).collect();
+    let mut notes: Vec<String> = cluster.misnumbering();
     if let Some(Core::Node { network, .. }) = design.map(|design| &design.core) {
         notes.extend(not_found(&missing_nodes(cluster, network)));
     }

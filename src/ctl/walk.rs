@@ -10,18 +10,25 @@ use linkloom_registers::letter::{MOST_HOPS, Order};
 use linkloom_registers::{Register, link, node, routing};
 
 use super::cluster::{Cluster, DEAD_COST, repath};
-use super::failed;
 use super::fpga::{Far, Fpga, Link, Socket};
 use super::line::{Line, random};
+use super::{failed, unless_lost};
 
-/// `VISITOR` gets an FPGA's position in these bits, and a random number for the walk in the others.
-const POSITIONS: u32 = MOST_HOPS as u32;
+/// A walk gives out no more marks than this.
+const MARKS: u32 = 1 << 12;
 
 /// How often a link that may be restarting is looked at again.
 const SECOND_LOOKS: usize = 3;
 
 /// Every version of the map has the first three.
 const IDENTITY: [Register; 4] = [node::MAGIC, node::BUILD, node::DESIGN_HASH, node::VISITOR];
+
+/// What has been written to `VISITOR`: a random number, and then those that follow it.
+struct Marks {
+    first: u32,
+    /// For each, the FPGA's position, unless it then stopped answering.
+    given: Vec<Option<usize>>,
+}
 
 fn identify() -> [Order; 4] {
     IDENTITY.map(|register| Order::Read(register.address(0)))
@@ -34,6 +41,7 @@ fn unexplored(path: Vec<u8>, build: u32) -> Fpga {
         number: None,
         is_rerouting: false,
         is_rewritten: false,
+        is_lossy: false,
         links: Vec::new(),
     }
 }
@@ -72,8 +80,11 @@ impl Cluster {
 
     /// Finds every FPGA of this design that working links lead to, by the cleanest links first.
     pub fn walk(mut self) -> Result<Self> {
-        let visit: u32 = (random() | (POSITIONS + 1)) & !POSITIONS;
-        self.explore(0, visit)?;
+        let mut marks: Marks = Marks {
+            first: (random() | MARKS) & !(MARKS - 1),
+            given: vec![Some(0)],
+        };
+        self.explore(0, marks.first)?;
         if !self.fpgas[0].is_node() {
             return Ok(self);
         }
@@ -81,7 +92,7 @@ impl Cluster {
         while let Some(Reverse((cost, socket))) = frontier.pop() {
             let known: usize = self.fpgas.len();
             if self.link(socket).far == Far::Nowhere {
-                let far: Far = self.probe(socket, visit)?;
+                let far: Far = self.probe(socket, &mut marks)?;
                 self.join(socket, far);
             }
             if self.fpgas.len() > known {
@@ -99,7 +110,7 @@ impl Cluster {
     }
 
     /// Finds what is beyond a port, and explores it if it is new.
-    fn probe(&mut self, (index, port): Socket, visit: u32) -> Result<Far> {
+    fn probe(&mut self, (index, port): Socket, marks: &mut Marks) -> Result<Far> {
         let far_port: Option<usize> = self.link((index, port)).peer().map(|peer| peer.1);
         let identity: Option<Vec<u32>> = self.ask(index, Some(port as u8), &identify())?;
         let (build, visitor) = match identity.as_deref() {
@@ -111,11 +122,11 @@ impl Cluster {
             Some(&[node::MAGIC_VALUE, _, hash, ..]) => return Ok(Far::Foreign(hash)),
             _ => return Ok(self.by_greeting((index, port))),
         };
-        let (position, next) = ((visitor ^ visit) as usize, self.fpgas.len());
-        if position < next {
-            return Ok(Far::Fpga(position, far_port));
+        if let Some(&Some(known)) = marks.given.get((visitor ^ marks.first) as usize) {
+            return Ok(Far::Fpga(known, far_port));
         }
-        if next > POSITIONS as usize {
+        let next: usize = self.fpgas.len();
+        if next > MOST_HOPS || marks.given.len() == MARKS as usize {
             return Err(failed(
                 "the walk does not end: nodes keep resetting, or another `ctl` is walking too",
             ));
@@ -123,8 +134,10 @@ impl Cluster {
         let path: Vec<u8> = [&self.fpgas[index].path[..], &[port as u8]].concat();
         self.fpgas.push(unexplored(path, build));
         self.fpgas[index].links[port].far = Far::Fpga(next, None);
-        self.explore(next, visit)?;
-        Ok(Far::Fpga(next, far_port))
+        let explored = unless_lost(self.explore(next, marks.first + marks.given.len() as u32))?;
+        marks.given.push(explored.map(|()| next));
+        self.fpgas.truncate(next + explored.iter().len());
+        Ok(explored.map_or(Far::Mute, |()| Far::Fpga(next, far_port)))
     }
 
     /// Where a link that is too noisy for mail leads, if both its ends tell the same story.
@@ -151,7 +164,7 @@ impl Cluster {
     }
 
     /// Marks an FPGA as seen, and reads its number and its links.
-    fn explore(&mut self, index: usize, visit: u32) -> Result<()> {
+    fn explore(&mut self, index: usize, mark: u32) -> Result<()> {
         let fpga: &Fpga = &self.fpgas[index];
         let (ports, is_node) = (node::LINKS.get(fpga.build) as usize, fpga.is_node());
         let of_link = |port: usize| {
@@ -161,7 +174,7 @@ impl Cluster {
         if is_node {
             let of_node = [node::PLACE, routing::CHANGE, routing::PROGRESS];
             orders.extend(of_node.map(|register| Order::Read(register.address(0))));
-            orders.push(Order::Write(node::VISITOR.address(0), visit | index as u32));
+            orders.push(Order::Write(node::VISITOR.address(0), mark));
         }
         let words: Vec<u32> = self.run(index, &orders)?;
         let (of_links, of_node) = words.split_at(3 * ports);

@@ -5,6 +5,7 @@ mod bad_input;
 mod board;
 mod check;
 mod cluster;
+mod ctl;
 mod generate;
 mod init;
 mod network;

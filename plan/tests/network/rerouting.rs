@@ -1,6 +1,6 @@
 //! Routes for any graph, with and without dead cables.
 
-use linkloom_plan::{Network, NodeSettings, Usage, prove};
+use linkloom_plan::{CutOff, Network, NoRoutes, NodeSettings, Usage, prove};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -136,4 +136,41 @@ fn a_switch_that_is_cut_off_is_no_loss() {
     let (_, network) = cluster("[network]\nhosts = 2\ncables = [[0, 1], [1, 2]]\ndead = [[1, 2]]");
     assert_eq!(network.routes.hop(2, 0), None);
     assert_eq!(walk(&network, &network.routes, &[1], 1).hops[0][1], Some(1));
+}
+
+#[test]
+fn routes_without_a_node_join_all_the_others_and_never_touch_it() {
+    let (node, network) = standard("torus", "[4, 3]", "");
+    let routes = network.proven_routes(&[0], &[5], node.vcs).unwrap();
+    let ends = network
+        .cables
+        .iter()
+        .enumerate()
+        .filter(|&(number, _)| number != 0);
+    let ends: Vec<_> = ends
+        .flat_map(|(_, it)| [(it.a, it.b.0), (it.b, it.a.0)])
+        .collect();
+    for (source, destination) in (0..12).flat_map(|source| (0..12).map(move |to| (source, to))) {
+        let next = |&at: &usize| {
+            let port = routes.hop(at, destination)?.port;
+            Some(ends.iter().find(|(end, _)| *end == (at, port)).unwrap().1)
+        };
+        let way: Vec<_> = std::iter::successors(Some(source), next).take(13).collect();
+        match source == 5 || destination == 5 {
+            true => assert_eq!(way, [source]),
+            false => assert!(
+                way.ends_with(&[destination]) && !way.contains(&5),
+                "{way:?}"
+            ),
+        }
+    }
+    let (node, ring) = standard("ring", "7", "");
+    assert_eq!(
+        ring.proven_routes(&[], &[2, 4], node.vcs).unwrap_err(),
+        NoRoutes::CutOff(CutOff { nodes: vec![3] })
+    );
+    assert!(
+        ring.proven_routes(&[], &[0, 1, 2, 3, 4, 5], node.vcs)
+            .is_ok()
+    );
 }

@@ -228,8 +228,7 @@ pub fn simulate(
 ) -> Result<Report<ClusterReport>> {
     let mut cluster: Cluster = Cluster::new(|_| library, setup, observer)?.on_threads(threads)?;
     if let Some(console) = observer.console {
-        cluster.attach(library, console.node())?;
-        return Ok(cluster.serve(console));
+        return cluster.serve(library, console);
     }
     if setup.scenario.awaits_numbers {
         cluster.assign_numbers(library)?;

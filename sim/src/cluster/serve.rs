@@ -19,7 +19,7 @@ const SETTLING_CYCLES: u64 = 2000;
 
 impl Cluster<'_> {
     /// Gives a node a terminal.
-    pub(super) fn attach(&mut self, library: &Library, number: usize) -> Result<&mut Serial> {
+    fn attach(&mut self, library: &Library, number: usize) -> Result<&mut Serial> {
         let node: &mut Node = &mut self.nodes[number];
         Ok(node.serial.insert(Serial::new(library, &mut node.model)?))
     }
@@ -40,7 +40,12 @@ impl Cluster<'_> {
     }
 
     /// Offers the traffic and plays the faults until `console` stops, then drains and judges.
-    pub(super) fn serve(mut self, console: &dyn Console) -> Report<ClusterReport> {
+    pub fn serve(
+        mut self,
+        library: &Library,
+        console: &dyn Console,
+    ) -> Result<Report<ClusterReport>> {
+        self.attach(library, console.node())?;
         let started: Instant = Instant::now();
         let mut course: Course = Course::default();
         let mut faults = self.setup.scenario.faults.iter().peekable();
@@ -86,7 +91,7 @@ impl Cluster<'_> {
         course.window[1] = self.totals();
         self.drain(&mut course);
         let (details, failures) = self.judge(&course);
-        Report::new(details, failures, self.cycle, started)
+        Ok(Report::new(details, failures, self.cycle, started))
     }
 
     /// Whether every node runs, and every cable that is plugged in is up.

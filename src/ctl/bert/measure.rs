@@ -11,8 +11,8 @@ use linkloom_sim::ber::confidence::{Target, most_errors_expected};
 use super::Direction;
 use super::report::{Outcome, Row};
 use crate::ctl::cluster::Cluster;
+use crate::ctl::unless_lost;
 use crate::interrupt::Interrupt;
-use crate::report::DesignFailed;
 
 const COUNTERS: [Register; 4] = [
     link::TEST_BITS,
@@ -175,12 +175,4 @@ fn read_counts(cluster: &mut Cluster, directions: &[Direction]) -> Result<Vec<Op
         }
     }
     Ok(counts)
-}
-
-/// One FPGA that does not answer is a finding, and no reason to stop testing the others.
-fn unless_lost<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.is::<DesignFailed>() => Ok(None),
-        result => result.map(Some),
-    }
 }

@@ -91,7 +91,7 @@ pub fn run(cluster: &mut Cluster, design: Option<&Design>, args: &Args) -> Resul
             _ => sweep::run(cluster, &test, &directions, &args.preemphasis),
         });
     let undone: Result<()> = set_controls(cluster, &[]).and_then(|()| cluster.await_links());
-    undone.context("some links may be left testing or tuned: run `bert` again")?;
+    undone.context("some links may be left testing or tuned, as `status` will show")?;
     rows.extend(measured?);
     Ok(Findings::new(target, rows, interrupt.has_come()))
 }
