@@ -102,7 +102,7 @@ fn an_interrupted_bert_leaves_no_link_testing() {
     );
     drop(relay);
     let far_end = sim.read("@1", "link1.control link1.test_bits");
-    assert!(matches!(far_end[..], [0, 1..]), "{far_end:?}");
+    assert!(far_end[0] == 0 && far_end[1] > 0, "{far_end:?}");
     assert_eq!(assert_passed(sim.stop())["lost"], 0);
 }
 
