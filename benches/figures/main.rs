@@ -3,6 +3,7 @@
 //! Arguments choose groups of rows by a part of their name; with none, all are measured.
 
 mod aurora;
+mod boards;
 mod flat;
 mod mail;
 mod node;
@@ -26,6 +27,7 @@ fn main() -> Result<()> {
         aurora::GROUPS,
         node::GROUPS,
         mail::GROUPS,
+        boards::GROUPS,
         pcs::GROUPS,
         testers::GROUPS,
         thesis::GROUPS,

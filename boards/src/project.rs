@@ -1,5 +1,7 @@
 //! Everything that `generate` writes for a board.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use linkloom_plan::{BoardSettings, Bus, Design, UserModule};
 use linkloom_verilog::assembly::{Library, Part};
@@ -131,18 +133,24 @@ impl Project {
 }
 
 /// The back end would rename a net that has the design's name, and a constraint would then miss it.
+/// The user's modules and files are built together with the design's.
 fn check_names(design: &str, settings: &BoardSettings, sheet: &Sheet) -> Result<()> {
-    let nets = sheet.clocks.iter().flat_map(|clock| clock.net.split('/'));
-    let mut names = nets.chain(sheet.pads.iter().map(|pad| pad.port.as_str()));
+    let clocks = sheet.clocks.iter().flat_map(|it| [&it.net, &it.source]);
+    let sites = sheet.sites.iter().map(|it| &it.instance);
+    let pads = sheet.pads.iter().map(|it| &it.port);
+    let mut names = clocks.chain(sites).chain(pads).flat_map(|it| it.split('/'));
     ensure!(
         names.all(|name| name != design),
         "the board's top level has a signal called `{design}`: give the design another `name`"
     );
-    if let Some(UserModule { name, .. }) = &settings.user_module {
-        ensure!(
-            name != design && !name.starts_with(&format!("{design}__")),
-            "`user_module` defines `{name}`, but that name is kept for the design's own modules"
-        );
+    if let Some(UserModule { name, paths }) = &settings.user_module {
+        let stems = paths.iter().filter_map(|path| Path::new(path).file_stem()?.to_str());
+        for name in stems.chain([name.as_str()]) {
+            ensure!(
+                name != design && !name.starts_with(&format!("{design}__")),
+                "`user_module` has a file or module called `{name}`, as the design's own are: rename it"
+            );
+        }
     }
     Ok(())
 }

@@ -19,6 +19,7 @@ fn what_a_board_cannot_do_is_refused_with_its_cause() {
         "two.v",
         "module a; endmodule // module two\nmodule b; endmodule",
     );
+    sandbox.write("kc705.v", "module mine; endmodule");
     let cases: &[(&str, &[&str])] = &[
         (
             "ecpix5 router.ports=2",
@@ -87,6 +88,8 @@ fn what_a_board_cannot_do_is_refused_with_its_cause() {
             &["cannot be read", "user_template.v"],
         ),
         ("kc705 user_module=two.v", &["which module"]),
+        ("kc705 user_module=kc705.v", &["called `kc705`"]),
+        ("kc705 name=word_clk", &["has a signal called `word_clk`"]),
     ];
     for (case, phrases) in cases {
         sandbox

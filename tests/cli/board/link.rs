@@ -156,7 +156,7 @@ fn a_kc705_and_an_ecpix5_recover_from_a_pulled_cable_and_the_button() {
 
 #[test]
 fn nodes_on_an_ecpix5_and_an_ml310_exchange_frames_on_their_own_oscillators() {
-    let node = "core = 'node'\nuser_module = 'talker.v'\ncontrol.enabled = false\nrouter.ports = 1\n\
+    let node = "core = 'node'\nuser_module = 'talker.v'\nrouter.ports = 1\n\
         network = { topology = 'full', size = 2 }\nendpoint.user_clock = true\n";
     let numbered = format!("{node}node_id = 0");
     let strapped = format!("{node}node_id = ['A1']\nnode_id_standard = 'LVCMOS25'");

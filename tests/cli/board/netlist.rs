@@ -236,6 +236,10 @@ fn check(board: &str, design: &str) -> usize {
         );
     }
 
+    for port in ["uart_rx", "uart_tx"] {
+        assert_eq!(netlist.signal(port), netlist.signal(&format!("u_core.{port}")));
+    }
+
     let defined = constraints.clocks.iter();
     let names: BTreeMap<_, _> = defined
         .map(|(name, at)| (netlist.source(netlist.signal(at).unwrap()), name))
