@@ -144,7 +144,9 @@ fn check_names(design: &str, settings: &BoardSettings, sheet: &Sheet) -> Result<
         "the board's top level has a signal called `{design}`: give the design another `name`"
     );
     if let Some(UserModule { name, paths }) = &settings.user_module {
-        let stems = paths.iter().filter_map(|path| Path::new(path).file_stem()?.to_str());
+        let stems = paths
+            .iter()
+            .filter_map(|path| Path::new(path).file_stem()?.to_str());
         for name in stems.chain([name.as_str()]) {
             ensure!(
                 name != design && !name.starts_with(&format!("{design}__")),

@@ -237,7 +237,10 @@ fn check(board: &str, design: &str) -> usize {
     }
 
     for port in ["uart_rx", "uart_tx"] {
-        assert_eq!(netlist.signal(port), netlist.signal(&format!("u_core.{port}")));
+        assert_eq!(
+            netlist.signal(port),
+            netlist.signal(&format!("u_core.{port}"))
+        );
     }
 
     let defined = constraints.clocks.iter();
