@@ -1,5 +1,6 @@
 //! Lets a command tidy up after Ctrl-C. A second one ends it at once.
 
+use std::io::{IsTerminal, stderr, stdin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -12,9 +13,14 @@ pub struct Interrupt(Arc<AtomicBool>);
 impl Interrupt {
     pub fn catch() -> Result<Self> {
         let has_come: Arc<AtomicBool> = Arc::default();
-        // The other two can come twice unasked: to a process, and to its group.
+        // Only Ctrl-C counts twice: the others can reach a process, and then its group.
         flag::register_conditional_default(SIGINT, has_come.clone())?;
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
+        // `nohup` takes the terminal away, and then a hangup must go on being ignored.
+        let has_terminal: bool = stdin().is_terminal() || stderr().is_terminal();
+        for signal in [SIGINT, SIGTERM]
+            .into_iter()
+            .chain(has_terminal.then_some(SIGHUP))
+        {
             flag::register(signal, has_come.clone())?;
         }
         Ok(Self(has_come))

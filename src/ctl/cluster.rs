@@ -11,16 +11,12 @@ use linkloom_registers::{Register, WORD_BYTES, link};
 
 use super::failed;
 use super::fpga::{Far, Fpga, Link, Socket};
-use super::line::{Line, Miss};
+use super::line::{FEW_ACCESSES, Line, Miss};
 use super::names::describe_address;
 
 /// Added to the cost of each link that a lost letter took, and of one that sent a letter back.
 const SILENCE_COST: u64 = 16;
 pub(super) const DEAD_COST: u64 = 1 << 20;
-
-/// A letter this short gets over a cable that spoils nearly every long one. The number is even, so
-/// that a counter's two words stay together.
-const FEW_ACCESSES: usize = 4;
 
 /// In a slow simulation, time says less than the number of times that one has looked.
 const FEWEST_LOOKS: usize = 5;

@@ -13,10 +13,14 @@ use linkloom_registers::letter::{Order, Reply, Request, Unframer, frame};
 use serialport::{ClearBuffer, SerialPort, TTYPort};
 
 const FEWEST_ATTEMPTS: usize = 3;
+/// A letter this short gets over a cable that spoils nearly every long one, if it is tried often.
+/// The number is even, so that a counter's two words stay together.
+pub const FEW_ACCESSES: usize = 4;
+const SHORT_LETTER_ATTEMPTS: usize = 10;
 /// More than a USB adapter holds bytes back for.
 const SHORTEST_WAIT: Duration = Duration::from_millis(100);
 /// Each attempt waits this much longer than the one before.
-const BACKOFF: f64 = 1.5;
+const BACKOFF: f64 = 1.15;
 
 /// Why the last attempt came to nothing.
 #[derive(Clone, Copy)]
@@ -76,7 +80,11 @@ impl Line {
     ) -> Result<Option<Vec<u32>>> {
         let started: Instant = Instant::now();
         let (mut attempts, mut miss): (Vec<Attempt>, Option<Miss>) = (Vec::new(), None);
-        while attempts.len() < FEWEST_ATTEMPTS || started.elapsed() < self.patience {
+        let fewest: usize = match self.pace {
+            Some(_) if orders.len() <= FEW_ACCESSES => SHORT_LETTER_ATTEMPTS,
+            _ => FEWEST_ATTEMPTS,
+        };
+        while attempts.len() < fewest || started.elapsed() < self.patience {
             let path: Vec<u8> = next_path(miss);
             let returned = attempts
                 .iter()

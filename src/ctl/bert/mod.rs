@@ -79,6 +79,8 @@ pub fn run(cluster: &mut Cluster, design: Option<&Design>, args: &Args) -> Resul
         .map(|socket| Row::down(cluster, socket))
         .collect();
 
+    let untested: usize = cluster.sockets().len() - directions.len() - rows.len();
+
     let interrupt: Interrupt = Interrupt::catch()?;
     let test: Test = Test {
         target,
@@ -93,7 +95,7 @@ pub fn run(cluster: &mut Cluster, design: Option<&Design>, args: &Args) -> Resul
     let undone: Result<()> = set_controls(cluster, &[]).and_then(|()| cluster.await_links());
     undone.context("some links may be left testing or tuned, as `status` will show")?;
     rows.extend(measured?);
-    Ok(Findings::new(target, rows, interrupt.has_come()))
+    Ok(Findings::new(target, rows, untested, interrupt.has_come()))
 }
 
 /// The directions to test, and the ports that should be tested but lead nowhere.
@@ -133,6 +135,8 @@ fn choose(
                 directions.push(Direction { sender, receiver });
             }
             None if end(receiver).is_some_and(|end| expected.contains(&end)) => down.push(receiver),
+            // The noisiest cable of all must not pass for a spare port.
+            None if only.is_empty() && cluster.link(receiver).carries_mail() => down.push(receiver),
             _ => {}
         }
     }

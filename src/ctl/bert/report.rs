@@ -31,7 +31,7 @@ impl Outcome {
             Self::Failed => "FAILED",
             Self::Unproven => "UNPROVEN",
             Self::Unlocked => "FAILED: no steady lock",
-            Self::Down => "FAILED: the link is down",
+            Self::Down => "FAILED: the link is down, refused, or too noisy for mail",
             Self::Unreachable => "FAILED: the receiver was reset, or stopped answering",
             Self::Unswept => "not swept: it is the only way back from its sender",
         }
@@ -115,6 +115,8 @@ pub struct Findings {
     interrupted: bool,
     target_ber: f64,
     confidence: f64,
+    /// Ports that are down and not known to have a cable, or that were not chosen.
+    untested: usize,
     /// The receivers that passed at no setting.
     failures: Vec<String>,
     /// For each setting of a sweep, the links that passed at it.
@@ -130,7 +132,7 @@ struct Setting {
 }
 
 impl Findings {
-    pub fn new(target: Target, mut links: Vec<Row>, interrupted: bool) -> Self {
+    pub fn new(target: Target, mut links: Vec<Row>, untested: usize, interrupted: bool) -> Self {
         links.sort_by_key(|row| row.order);
         let is_fine = |row: &Row| matches!(row.result, Outcome::Passed | Outcome::Unswept);
         let failure = |rows: &[Row]| {
@@ -163,6 +165,7 @@ impl Findings {
             interrupted,
             target_ber: target.ber,
             confidence: target.confidence,
+            untested,
             failures,
             settings: steps.map(setting).collect(),
             links,
@@ -222,6 +225,9 @@ impl Display for Findings {
         )?;
         table(f, [header].into_iter().chain(self.links.iter().map(row)))?;
         writeln!(f)?;
+        if self.untested > 0 {
+            writeln!(f, "not tested: {}", counted(self.untested, "other port"))?;
+        }
         for Setting {
             preemphasis,
             passed,

@@ -130,7 +130,7 @@ fn routes_restores_traffic_around_a_dead_cable_and_never_runs_half_a_change() {
             usize::from(matches!(orders[0], Order::Write(at, _) if at == route::HOP.address(0)));
         tables <= 2
     });
-    let cut_off = ctl_on(&relay.port, "routes").replace("--timeout 20", "--timeout 5");
+    let cut_off = ctl_on(&relay.port, "routes").replace("--timeout 20", "--timeout 3");
     sim.sandbox
         .run(&cut_off)
         .exits(1, &["left held", "run `routes` again"]);
@@ -177,6 +177,24 @@ fn duplicate_numbers_and_a_dead_node_are_named_and_worked_around() {
     assert_eq!(report["dead"].as_array().unwrap().len(), 4);
     let ports = sim.read("@here", "route0.hop.port route7.hop.port");
     assert!(matches!(ports[..], [1 | 2, 3]), "{ports:?}");
+}
+
+#[test]
+fn a_lost_letter_is_sent_again_and_a_long_one_in_pieces() {
+    let sim = cube("", " --idle");
+    let mut letters = 0;
+    let relay = Device::relay(&sim.port, move |orders| {
+        letters += 1;
+        // The third node to be explored hears nothing long.
+        let is_marking =
+            |mark| matches!(orders.last(), Some(Order::Write(_, it)) if it & 0xff == mark);
+        letters != 3 && !(orders.len() > 4 && is_marking(2))
+    });
+    let cables = ctl_on(&relay.port, "cables").replace("--timeout 20", "--timeout 3");
+    assert_eq!(
+        sim.sandbox.run(&cables).succeeds(),
+        "12 of 12 cables as designed\n"
+    );
 }
 
 #[test]
