@@ -24,6 +24,7 @@ use anyhow::Result;
 pub use console::Console;
 pub use report::{FrameCounts, FrameReport, Latency, Report};
 pub use timing::Curves;
+pub use traffic::first_frames;
 use verilator::{Library, Model};
 
 /// The one generator behind every random choice. A seed gives the same run on every platform.

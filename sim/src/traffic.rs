@@ -77,6 +77,28 @@ pub fn offered_cycles(traffic: &Traffic) -> u64 {
     }
 }
 
+/// The first `count` frames that a simulation would offer at `source`, had it no end. A trace may
+/// have fewer.
+pub fn first_frames(
+    traffic: &Traffic,
+    (ports, dimensions): (usize, &[usize]),
+    word_bytes: usize,
+    source: usize,
+    count: usize,
+) -> Vec<TraceFrame> {
+    let fabric: Fabric = Fabric { ports, dimensions, addresses: ports, word_bytes, whole_words: false };
+    let endless: Traffic = Traffic { cycles: u64::MAX, ..traffic.clone() };
+    let mut schedule: Schedule = Schedule::new(&endless, fabric, source);
+    let frames = std::iter::from_fn(|| schedule.next_frame(u64::MAX - 1)).take(count);
+    let describe = |frame: Frame| TraceFrame {
+        cycle: frame.due,
+        source,
+        destination: frame.destination,
+        bytes: frame.bytes.len(),
+    };
+    frames.map(describe).collect()
+}
+
 impl<'a> Schedule<'a> {
     pub fn new(traffic: &'a Traffic, fabric: Fabric<'a>, source: usize) -> Self {
         Self::of_endpoint(traffic, fabric, source, 0)

@@ -206,7 +206,7 @@ async def frames_go_round_with_an_interrupt(dut):
         await core.put("TRAFFIC.CONTROL", TAKE_STREAM=1, RUN=1, PASSES=9, MEASURE=2)
         await ClockCycles(dut.clk, 300)
         assert (dut.traffic_ok.value, dut.traffic_error.value) == (1, 0)
-        assert await core.bus.read(at("TRAFFIC.RECEIVED_LOW")) == 18
+        assert await core.bus.read(at("TRAFFIC.RECEIVED_LOW")) == 9
         assert await core.bus.read(at("TRAFFIC.LATENCY_COUNT")) == 9
         await core.put("TRAFFIC.CONTROL")
         await core.send(b"after")

@@ -48,17 +48,17 @@ block! {
     /// Its high word.
     0x18 Read LATENCY_SUM_HIGH {}
 
-    /// Frames sent, echoes included.
+    /// Frames sent, not counting echoes.
     0x40 Counter SENT {}
-    /// Frames received whole, right and in order, echoes included.
+    /// Frames received whole, right and in order, not counting echoes.
     0x48 Counter RECEIVED {}
-    /// Frames that arrived marked as damaged or cut short.
+    /// Frames or echoes that arrived marked as damaged or cut short.
     0x50 Counter MARKED {}
-    /// Other frames that were not as long as their header says.
+    /// Others that were not as long as their header says.
     0x58 Counter WRONG_LENGTH {}
-    /// Other frames with a wrong byte.
+    /// Others with a wrong byte.
     0x60 Counter WRONG_PAYLOAD {}
-    /// Other frames that did not follow their sender's last.
+    /// Others that did not follow their sender's last.
     0x68 Counter WRONG_ORDER {}
     /// Echoes left out, because too many were waiting to be sent.
     0x70 Counter ECHOES_SKIPPED {}

@@ -5,8 +5,8 @@
 //! `tid`, as they do between an endpoint's packets. Pieces must hold whole headers.
 //!
 //! Ports: each frame raises one output of `verdict` for a cycle, and `tag`, `stamp` and `source`
-//! describe it then. The first frame from a sender, and the one after a marked frame, may have any
-//! sequence number.
+//! describe it then. The first frame from a sender, and the one after a damaged frame, may have
+//! any sequence number.
 //! Timing: the verdict comes `Checker::lag` cycles after the last word.
 //! Reset: `clear` forgets every sender, and must last until `is_clear`.
 
@@ -306,7 +306,9 @@ impl Logic for Checker {
                 << self.order_fault.val());
         if self.is_word.q.val() && self.ends.q.val() {
             self.faults.d.next = 0.into();
-            self.knows_sequence.d.next = !self.ends_marked.q.val();
+            self.knows_sequence.d.next = !self.ends_marked.q.val()
+                && !(self.found.val() >> self.length_fault.val()).any()
+                && !(self.found.val() >> self.payload_fault.val()).any();
         } else if self.is_word.q.val() {
             self.faults.d.next = self.found.val();
         }

@@ -51,7 +51,7 @@ pub struct Composer {
     pub frame: Wire<In>,
     pub take_frame: Signal<Out, Bit>,
     pub is_busy: Signal<Out, Bit>,
-    /// High for a cycle after each frame has left.
+    /// High for a cycle after each descriptor's frame has left.
     pub has_sent: Signal<Out, Bit>,
     pub sent: AxisSource,
 
@@ -81,6 +81,7 @@ pub struct Composer {
     out_keep: Reg,
     out_last: DFF<Bit>,
     out_destination: Reg,
+    out_is_echo: DFF<Bit>,
     has_left: DFF<Bit>,
 
     at: FrameFields,
@@ -173,6 +174,7 @@ impl Logic for Composer {
             out_destination,
             has_left
         );
+        dff_setup!(self, clock, out_is_echo);
         self.take_echo.next = self.is_idle.q.val() && self.may_begin.val() && self.has_echo.val();
         self.take_frame.next = self.is_idle.q.val()
             && self.may_begin.val()
@@ -242,6 +244,7 @@ impl Logic for Composer {
             }
             self.out_keep.d.next = self.filling.keep.val();
             self.out_last.d.next = self.filling.is_last.val();
+            self.out_is_echo.d.next = self.is_echo.q.val();
             self.out_destination.d.next = self.destination.q.val();
         }
         if self.is_filling.q.val() && self.advances.val() && self.filling.is_last.val() {
@@ -262,7 +265,7 @@ impl Logic for Composer {
         self.sent.tdest.next = self.out_destination.q.val();
         self.is_busy.next = !self.is_idle.q.val() || self.out_valid.q.val();
         self.has_left.d.next =
-            self.out_valid.q.val() && self.out_last.q.val() && self.sent.tready.val();
+            self.out_valid.q.val() && self.out_last.q.val() && !self.out_is_echo.q.val() && self.sent.tready.val();
         self.has_sent.next = self.has_left.q.val();
         if self.rst.val() {
             self.is_idle.d.next = true;

@@ -263,7 +263,7 @@ impl Logic for Traffic {
         self.events.next = self
             .events
             .val()
-            .replace_bit(self.at.received.val(), self.checker.verdict.is_good.val());
+            .replace_bit(self.at.received.val(), self.checker.verdict.is_good.val() && !self.is_echo.val());
         self.events.next = self
             .events
             .val()

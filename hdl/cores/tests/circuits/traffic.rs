@@ -215,6 +215,7 @@ fn echoes_time_the_round_trip() {
         }
         assert_eq!(near.latencies(), summary(&expected));
         assert_eq!(far.latencies()[0], 0);
+        assert_eq!((far.count(map::SENT), near.count(map::RECEIVED)), (0, 0));
 
         far.stall = 1.0;
         (0..30).for_each(|sequence| {
@@ -228,7 +229,7 @@ fn echoes_time_the_round_trip() {
         far.stall = 0.0;
         far.run(300);
         assert!(far.count(map::ECHOES_SKIPPED) > 0);
-        assert_eq!(far.count(map::ECHOES_SKIPPED) + far.count(map::SENT), 34);
+        assert_eq!(far.count(map::ECHOES_SKIPPED) + far.sent.len() as u32, 34);
     }
 }
 
