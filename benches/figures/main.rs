@@ -8,6 +8,7 @@ mod flat;
 mod mail;
 mod node;
 mod pcs;
+mod processor;
 mod router;
 mod table;
 mod testers;
@@ -28,6 +29,7 @@ fn main() -> Result<()> {
         node::GROUPS,
         mail::GROUPS,
         boards::GROUPS,
+        processor::GROUPS,
         pcs::GROUPS,
         testers::GROUPS,
         thesis::GROUPS,

@@ -86,8 +86,17 @@ pub fn first_frames(
     source: usize,
     count: usize,
 ) -> Vec<TraceFrame> {
-    let fabric: Fabric = Fabric { ports, dimensions, addresses: ports, word_bytes, whole_words: false };
-    let endless: Traffic = Traffic { cycles: u64::MAX, ..traffic.clone() };
+    let fabric: Fabric = Fabric {
+        ports,
+        dimensions,
+        addresses: ports,
+        word_bytes,
+        whole_words: false,
+    };
+    let endless: Traffic = Traffic {
+        cycles: u64::MAX,
+        ..traffic.clone()
+    };
     let mut schedule: Schedule = Schedule::new(&endless, fabric, source);
     let frames = std::iter::from_fn(|| schedule.next_frame(u64::MAX - 1)).take(count);
     let describe = |frame: Frame| TraceFrame {

@@ -11,6 +11,7 @@ mod line;
 mod names;
 mod routes;
 mod status;
+mod traffic;
 mod walk;
 
 use std::fmt::{self, Display};
@@ -66,6 +67,8 @@ enum Command {
     Routes(routes::Args),
     /// Number the nodes from the design's cabling
     Assign(assign::Args),
+    /// Play the design's traffic on every node's generator, and report counts and latency
+    Traffic(traffic::Args),
     /// Read registers
     Read(access::ReadArgs),
     /// Write a register, or one of its fields
@@ -104,6 +107,7 @@ pub fn run(args: &Args) -> Result<()> {
             let (node, network) = network_of(design, "assign")?;
             conclude(&format, &assign::run(&mut walk()?, node, network, args)?)
         }
+        Command::Traffic(args) => conclude(&format, &traffic::run(walk, design, args)?),
         Command::Read(args) => format.print(&access::read(attach, args)?),
         Command::Write(args) => format.print(&access::write(attach, args)?),
     }

@@ -105,12 +105,7 @@ pub struct Block {
 impl Block {
     /// Whether its instances are numbered, even in a design that has only one.
     pub fn is_repeated(&self) -> bool {
-        [
-            crate::link::BLOCK,
-            crate::route::BLOCK,
-            crate::descriptor::BLOCK,
-        ]
-        .contains(self)
+        (crate::LARGEST_MAP.iter()).any(|it| it.block == self && it.count > 1)
     }
 
     pub const fn times(&'static self, count: usize) -> Placed {

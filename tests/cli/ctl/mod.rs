@@ -4,3 +4,4 @@ mod cluster;
 mod cores;
 mod port;
 mod rig;
+mod traffic;

@@ -264,8 +264,10 @@ impl Logic for Composer {
         self.sent.tlast.next = self.out_last.q.val();
         self.sent.tdest.next = self.out_destination.q.val();
         self.is_busy.next = !self.is_idle.q.val() || self.out_valid.q.val();
-        self.has_left.d.next =
-            self.out_valid.q.val() && self.out_last.q.val() && !self.out_is_echo.q.val() && self.sent.tready.val();
+        self.has_left.d.next = self.out_valid.q.val()
+            && self.out_last.q.val()
+            && !self.out_is_echo.q.val()
+            && self.sent.tready.val();
         self.has_sent.next = self.has_left.q.val();
         if self.rst.val() {
             self.is_idle.d.next = true;

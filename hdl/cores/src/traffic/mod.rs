@@ -260,10 +260,10 @@ impl Logic for Traffic {
             .events
             .val()
             .replace_bit(self.at.sent.val(), self.composer.has_sent.val());
-        self.events.next = self
-            .events
-            .val()
-            .replace_bit(self.at.received.val(), self.checker.verdict.is_good.val() && !self.is_echo.val());
+        self.events.next = self.events.val().replace_bit(
+            self.at.received.val(),
+            self.checker.verdict.is_good.val() && !self.is_echo.val(),
+        );
         self.events.next = self
             .events
             .val()
