@@ -173,9 +173,9 @@ static void mail_goes_round_a_dead_cable(void)
 
 int main(void)
 {
-    run(12);
+    assert(Net_open(&nodes[0], BASE(0)) == NET_NO_CORE);
     for (unsigned node = 0; node < NET_NODES; node++)
-        assert(Net_open(&nodes[node], BASE(node)) == NET_OK);
+        while (Net_open(&nodes[node], BASE(node)) != NET_OK) {}
     run(4000);
     frames_wait_for_a_slow_receiver_and_keep_their_order();
     mistakes_lose_nothing();

@@ -170,7 +170,8 @@ async def registers_answer_and_bad_accesses_fail(dut):
     assert await bus.read(at("NODE.TESTER")) == 5
     assert await bus.read(UNMAPPED) is None
     dut.rst.value = 1
-    assert await bus.read(magic) is None
+    assert await bus.read(magic) == 0
+    assert await bus.read(scratch) is None
     assert not await bus.write(scratch, 1)
     dut.rst.value = 0
     await ClockCycles(dut.clk, 12)

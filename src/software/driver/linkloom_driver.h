@@ -21,7 +21,7 @@ typedef enum {
     LINKLOOM_AGAIN,
     /* A length, node, port or address is out of range. */
     LINKLOOM_BAD_ARGUMENT,
-    /* There is no core at that address. */
+    /* There is no core at that address, or it is still in reset. */
     LINKLOOM_NO_CORE,
     /* The core was generated from another design than this driver. */
     LINKLOOM_OTHER_DESIGN,

@@ -3,14 +3,17 @@
 //! Ports: `slave` is on `bus_clk`, and is a master's end of the register bus, but it may withdraw a
 //! request when it is reset. `failed` and `read_data` hold until the next `done`. An access fails
 //! while the core is in reset, and after `2^PATIENCE_BITS` cycles if `clock` stands still; it is
-//! then not made later, unless it had begun.
+//! then not made later, unless it had begun. But a read of `MAGIC` gives zero in place of failing, so
+//! that software can wait for the core without a bus error.
 //! Timing: with two clocks, a toggle crosses each way, and the rest is steady while it does. Every
 //! path between them needs a maximum delay of one period of the faster.
 //! Reset: none on `bus_clk`, since the toggles must stay in step.
 
+use linkloom_registers::node;
 use linkloom_verilog::dialect::*;
 
 use crate::control::bus::{DATA_BITS, RequestIn, RequestOut, WORD_ADDRESS_BITS};
+use crate::control::word;
 use crate::primitives::Synchroniser;
 
 /// Longer than the hub takes to fail two accesses, at the slowest `clock` and the fastest bus.
@@ -40,6 +43,7 @@ pub struct Teller {
     asked_address: Reg,
     asked_data: Reg,
     waited: Reg,
+    is_probe: DFF<Bit>,
     is_done: DFF<Bit>,
     has_failed: DFF<Bit>,
     result: Reg,
@@ -62,6 +66,7 @@ pub struct Teller {
     read_data: Reg,
     answered: DFF<Bit>,
 
+    magic: Int,
     too_long: Int,
     abandoned: Field,
 }
@@ -84,6 +89,7 @@ impl Teller {
             address: Reg::new(WORD_ADDRESS_BITS),
             write_data: Reg::new(DATA_BITS),
             read_data: Reg::new(DATA_BITS),
+            magic: word(node::MAGIC),
             too_long: Int(PATIENCE_BITS),
             abandoned: Field::new(1, 1),
             ..Self::default()
@@ -158,14 +164,18 @@ impl Logic for Teller {
         if !self.slave.request.val() || self.is_done.q.val() {
             self.waited.d.next = 0.into();
         }
+        clock!(self, bus_clk, is_probe);
+        self.is_probe.d.next =
+            !self.slave.write.val() && self.slave.address.val() == self.magic.val();
         self.is_done.d.next = false;
         if self.returns.val() && self.is_owed.q.val() && !self.is_done.q.val() {
             self.is_done.d.next = self.slave.request.val();
-            self.has_failed.d.next = self.failed.q.val();
+            self.has_failed.d.next = self.failed.q.val() && !self.is_probe.q.val();
             self.result.d.next = self.read_data.q.val();
         } else if self.gives_up.val() && self.slave.request.val() {
             self.is_done.d.next = true;
-            self.has_failed.d.next = true;
+            self.has_failed.d.next = !self.is_probe.q.val();
+            self.result.d.next = 0.into();
         }
         self.slave.done.next = self.is_done.q.val();
         self.slave.failed.next = self.has_failed.q.val();
@@ -189,7 +199,9 @@ impl Logic for Teller {
                 self.begins.q.val() || self.refuses.q.val() || self.hub.failed.val();
             self.answered.d.next = self.answered.q.val() == self.requests.d.val();
         }
-        if self.requests.q.val() {
+        if self.begins.q.val() || (self.requests.q.val() && self.refuses.q.val()) {
+            self.read_data.d.next = 0.into();
+        } else if self.requests.q.val() {
             self.read_data.d.next = self.hub.read_data.val();
         }
         self.hub.request.next = self.requests.q.val();
