@@ -107,10 +107,10 @@ impl Project {
         let mut embedded: Option<Rtl> = None;
         // EDK is part of ISE.
         let control = design.control.filter(|_| extension == "ucf");
-        let bus: Option<Bus> = control.and_then(|control| control.bus);
-        if let (Some(Bus::Plb34 | Bus::Plb46), Some(lanes)) = (bus, &settings.transceivers) {
-            let (sheet, _) =
-                top::around_core(&mut library, &core, settings, lanes, Setting::Embedded)?;
+        let on_plb = control.filter(|control| matches!(control.bus, Some(Bus::Plb34 | Bus::Plb46)));
+        if let (Some(bus_mhz), Some(lanes)) = (on_plb.and_then(|it| it.bus_mhz), &settings.transceivers) {
+            let setting: Setting = Setting::Embedded { bus_mhz };
+            let (sheet, _) = top::around_core(&mut library, &core, settings, lanes, setting)?;
             let part: Part = library.assembly(sheet.top)?;
             let mut variant: Rtl = library.emit(&part)?;
             (variant.files).retain(|file| file.name != format!("{}.v", summary.top));

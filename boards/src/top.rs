@@ -17,11 +17,11 @@ use crate::user::{self, UserPort};
 pub const NODE_ID: &str = "NODE_ID";
 
 /// Whether a top level stands alone, or inside a processor system.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum Setting {
     Alone,
     /// It takes the oscillator from the system's clock net, and has the core's bus as ports.
-    Embedded,
+    Embedded { bus_mhz: f64 },
 }
 
 /// For a core without links: a harness with one bit in and one out, which is only timed.
@@ -71,7 +71,7 @@ pub fn around_core(
             board.clock_mhz,
             board.transceiver != Kind::Dcua,
         ),
-        Setting::Embedded => sheet.top.input("system_clk", 1),
+        Setting::Embedded { .. } => sheet.top.input("system_clk", 1),
     };
     sheet.top.add("core", core);
     sheet
@@ -82,7 +82,7 @@ pub fn around_core(
         .add("word_clock", &library.block(&WordClock::new())?);
     let button: Tap = match setting {
         Setting::Alone => plain_pins(&mut sheet, board),
-        Setting::Embedded => sheet.top.input("system_rst", 1),
+        Setting::Embedded { .. } => sheet.top.input("system_rst", 1),
     };
 
     let wanted: Wanted = Wanted {
@@ -133,17 +133,17 @@ pub fn around_core(
             user::instantiate(&mut sheet.top, &module.name, &user_ports)
         }
         (Setting::Alone, None) => {}
-        (Setting::Embedded, _) => {
+        (Setting::Embedded { bus_mhz }, _) => {
             expose_bus(&mut sheet.top, core);
-            // The system constrains both. The bus is taken to be no faster than the core.
+            // The system constrains both.
             sheet.clock("system_clk", board.clock_mhz, "system_clk");
-            sheet.clock("plb_clk", settings.clock_mhz, "plb_clk");
+            sheet.clock("plb_clk", bus_mhz, "plb_clk");
         }
     }
     uart(&mut sheet, board);
     leds(library, &mut sheet, board, &system_clk)?;
     for Port { name, width, .. } in sheet.top.loose_inputs("core") {
-        let idle: Tap = Tap::constant(width, name.ends_with("_axis_tready"));
+        let idle: Tap = Tap::constant(width, name.ends_with("_tready"));
         sheet.top.drive(&format!("core.{name}"), &idle);
     }
     Ok((sheet, user_ports.into_iter().map(|it| it.port).collect()))
@@ -153,7 +153,7 @@ fn titled(settings: &BoardSettings, transceivers: &Transceivers, setting: Settin
     let lanes: Vec<&str> = transceivers.lanes.iter().map(|lane| &*lane.name).collect();
     let (name, role) = match setting {
         Setting::Alone => ("board", "The top level for"),
-        Setting::Embedded => (
+        Setting::Embedded { .. } => (
             "embedded",
             "The core and its transceivers, for a processor system on",
         ),

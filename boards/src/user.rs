@@ -28,9 +28,7 @@ pub fn is_bus(port: &str) -> bool {
 fn mirrored(port: &str) -> Option<String> {
     let (side, rest) = port.split_at_checked(1)?;
     let kind: &str = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_stream: bool = ["_axis_", "_axi_", "_ufc_"]
-        .iter()
-        .any(|it| kind.starts_with(it));
+    let is_stream: bool = kind.starts_with('_');
     match side {
         "s" if is_stream => Some(format!("m{rest}")),
         "m" if is_stream => Some(format!("s{rest}")),
@@ -66,7 +64,7 @@ pub fn ports(top: &Assembly, core: &[Port], given: Vec<(&str, Tap)>) -> Vec<User
         width,
     } in core.iter().filter(|it| !BUS_CLOCKS.contains(&&*it.name))
     {
-        let keeps_name: bool = is_bus(name) || name == "user_rst";
+        let keeps_name: bool = is_bus(name) || name == "user_rst" || name.starts_with("global_");
         let Some(own) = mirrored(name).or(keeps_name.then(|| name.clone())) else {
             continue;
         };
