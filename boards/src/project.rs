@@ -108,7 +108,9 @@ impl Project {
         // EDK is part of ISE.
         let control = design.control.filter(|_| extension == "ucf");
         let on_plb = control.filter(|control| matches!(control.bus, Some(Bus::Plb34 | Bus::Plb46)));
-        if let (Some(bus_mhz), Some(lanes)) = (on_plb.and_then(|it| it.bus_mhz), &settings.transceivers) {
+        if let (Some(bus_mhz), Some(lanes)) =
+            (on_plb.and_then(|it| it.bus_mhz), &settings.transceivers)
+        {
             let setting: Setting = Setting::Embedded { bus_mhz };
             let (sheet, _) = top::around_core(&mut library, &core, settings, lanes, setting)?;
             let part: Part = library.assembly(sheet.top)?;

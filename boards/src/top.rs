@@ -21,7 +21,9 @@ pub const NODE_ID: &str = "NODE_ID";
 pub enum Setting {
     Alone,
     /// It takes the oscillator from the system's clock net, and has the core's bus as ports.
-    Embedded { bus_mhz: f64 },
+    Embedded {
+        bus_mhz: f64,
+    },
 }
 
 /// For a core without links: a harness with one bit in and one out, which is only timed.

@@ -32,6 +32,10 @@ pub fn around(rtl: &Rtl) -> SourceFile {
     let (name, top) = (module_name(rtl), &rtl.top);
     let connections = connections.join(",\n        ");
     let (last_input, last_output) = (inputs.max(1) - 1, outputs.max(1) - 1);
+    let widened = match last_input {
+        0 => "serial_in".into(),
+        zeros => format!("{{{zeros}'d0, serial_in}}"),
+    };
     let folding = fold("core_outputs", last_output + 1, 1);
     let text = format!(
         "module {name} (input wire clk, input wire serial_in, output wire serial_out);
@@ -40,7 +44,7 @@ pub fn around(rtl: &Rtl) -> SourceFile {
     wire [{last_output}:0] results;
 
     always @(posedge clk) begin
-        core_inputs <= (core_inputs << 1) | serial_in;
+        core_inputs <= (core_inputs << 1) | {widened};
         core_outputs <= results;
     end
 

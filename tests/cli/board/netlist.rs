@@ -333,8 +333,21 @@ fn each_xilinx_top_level_synthesises_for_its_family() {
 #[test]
 fn every_core_generates_for_every_board_and_passes_lint() {
     let sandbox = Sandbox::new();
-    let kinds = ["GT_CUSTOM", "GT11", "GT11CLK_MGT", "GTXE2_CHANNEL", "IBUFDS_GTE2", "DCUA", "EXTREFB", "IBUFG", "IBUFGDS", "BUFG"];
-    let declared = kinds.map(|kind| super::primitives::stand_in(kind, "")).concat();
+    let kinds = [
+        "GT_CUSTOM",
+        "GT11",
+        "GT11CLK_MGT",
+        "GTXE2_CHANNEL",
+        "IBUFDS_GTE2",
+        "DCUA",
+        "EXTREFB",
+        "IBUFG",
+        "IBUFGDS",
+        "BUFG",
+    ];
+    let declared = kinds
+        .map(|kind| super::primitives::stand_in(kind, ""))
+        .concat();
     sandbox.write("declared.v", declared);
     // We leave a primitive's unused outputs open, and these declarations have no bodies.
     let waivers = "`verilator_config\nlint_off -file \"declared.v\"\nlint_off -rule PINMISSING\n";
@@ -344,12 +357,23 @@ fn every_core_generates_for_every_board_and_passes_lint() {
         "core = 'bert'\nbert = { channels = 1, patterns = 'prbs7' }",
     ];
     for board in BOARDS {
-        let timed = format!("name = '{board}'\nboard = '{board}'\ncore = 'router'\nrouter.ports = 2");
-        for text in cores.map(|core| design(board, core)).into_iter().chain([timed]) {
+        let timed =
+            format!("name = '{board}'\nboard = '{board}'\ncore = 'router'\nrouter.ports = 2");
+        for text in cores
+            .map(|core| design(board, core))
+            .into_iter()
+            .chain([timed])
+        {
             let manifest = generate(&sandbox, board, &text);
             let mut lint = super::tool(&sandbox, linkloom_tools::Tool::Verilator);
-            lint.args(["--lint-only", "-Wall", "--top-module", &format!("{board}__board")]);
-            lint.args(["waivers.vlt", "declared.v"]).args(sources(board, &manifest));
+            lint.args([
+                "--lint-only",
+                "-Wall",
+                "--top-module",
+                &format!("{board}__board"),
+            ]);
+            lint.args(["waivers.vlt", "declared.v"])
+                .args(sources(board, &manifest));
             linkloom_tools::run(&mut lint).unwrap_or_else(|error| panic!("{text}\n{error}"));
         }
     }
