@@ -5,12 +5,12 @@ use linkloom_cores::aurora::{Aurora, AuroraShape, NativeFlowMode};
 use linkloom_cores::bert::{Bert, Carrier};
 use linkloom_cores::control::{BusKind, ControlShape, CoreKind};
 use linkloom_cores::lane::{ChannelShape, SOFT_PCS_CYCLES};
-use linkloom_cores::node::{Hop, Node, NodeShape};
+use linkloom_cores::node::{Adaptive, Hop, Node, NodeShape};
 use linkloom_cores::prbs::{Pattern, Prbs};
 use linkloom_cores::primitives::index_bits;
 use linkloom_cores::router::{Router, RouterShape};
 use linkloom_plan::{
-    AuroraSettings, BertMode, BertSettings, Bus, ControlSettings, Core, Design, NativeFlow,
+    AuroraSettings, BertMode, BertSettings, Bus, Choice, ControlSettings, Core, Design, NativeFlow,
     Network, NodeSettings, RouterSettings, TestPattern,
 };
 use linkloom_verilog::dialect::Block;
@@ -42,14 +42,19 @@ pub fn aurora_shape(link: &AuroraSettings) -> AuroraShape {
 
 pub fn node_shape(settings: &NodeSettings, network: &Network) -> NodeShape {
     let table = |node: usize| {
-        let hops = (0..network.hosts).map(|destination| network.routes.hop(node, destination));
-        hops.map(|hop| {
-            hop.map(|hop| Hop {
-                port: hop.port,
-                vc: hop.vc,
+        let hop = |destination: usize| {
+            let linkloom_plan::Hop { port, vc } = network.routes.hop(node, destination)?;
+            Some(Hop {
+                port,
+                vc,
+                detours: network.routes.detours(node, destination).into(),
             })
-        })
-        .collect()
+        };
+        (0..network.hosts).map(hop).collect()
+    };
+    let after = |port: usize| {
+        let built: u32 = (1 << settings.links) - 1;
+        [false, true].map(|was_detour| u32::from(network.detours_after(port, was_detour)) & built)
     };
     NodeShape {
         channel: ChannelShape {
@@ -59,6 +64,11 @@ pub fn node_shape(settings: &NodeSettings, network: &Network) -> NodeShape {
         },
         links: settings.links,
         vcs: settings.vcs,
+        adaptive: settings.detours.map(|choice| Adaptive {
+            after: (0..settings.links).map(after).collect(),
+            is_indirect: network.has_indirect_routes(),
+            is_random: choice == Choice::Random,
+        }),
         least_buffer: settings.buffer.unwrap_or(0),
         mtu: settings.mtu,
         endpoints: settings.all_endpoints(),
@@ -103,6 +113,7 @@ pub fn control_shape(design: &Design) -> Option<ControlShape> {
         traffic: settings.traffic,
         tuning: settings.tuning,
         awaits_number: settings.awaits_number,
+        is_adaptive: matches!(&design.core, Core::Node { network, .. } if network.is_adaptive),
     })
 }
 

@@ -35,9 +35,9 @@ pub use link::{AuroraSettings, LaneSettings, NativeFlow, cable_cycles};
 pub use miswiring::Miswiring;
 pub use network::{
     Cable, Channel, Clos, CutOff, Dragonfly, End, Flaw, Grid, Hop, MAX_VCS, Network, NoRoutes,
-    Routes, Topology, Usage, prove,
+    Ports, Routes, Topology, Usage, prove,
 };
-pub use node::NodeSettings;
+pub use node::{Choice, NodeSettings};
 pub use prbs::{ErrorTest, PrbsSettings, TestPattern};
 pub use problem::{Problem, Problems, Source};
 pub use router::RouterSettings;

@@ -5,13 +5,21 @@ use std::fmt;
 use crc::{CRC_32_ISO_HDLC, Crc, Digest};
 use serde::Serialize;
 
-use crate::expect::{Checked, Refusal, as_whole, flag, text, whole};
+use crate::expect::{Checked, Refusal, as_whole, flag, text, whole, word};
 use crate::link::LaneSettings;
 use crate::network::{Cable, Hop, MAX_LINKS, MAX_VCS, Network, read_network};
 use crate::raw::Value;
 use crate::reader::Reader;
 
 pub(crate) static DIGEST: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+
+/// How an unordered frame picks among equally good detours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Choice {
+    RoundRobin,
+    Random,
+}
 
 /// What every node of a cluster is built with.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -20,7 +28,10 @@ pub struct NodeSettings {
     pub lane: LaneSettings,
     /// Spare links are built too.
     pub links: usize,
+    /// Those that the routes use.
     pub vcs: usize,
+    /// With adaptive routing only.
+    pub detours: Option<Choice>,
     /// The least number of words in each queue. The circuit rounds it up.
     pub buffer: Option<usize>,
     /// The most payload bytes in a packet: a whole number of words.
@@ -42,11 +53,13 @@ impl NodeSettings {
             .get("router.ports", whole(1..=MAX_LINKS))
             .unwrap_or(8);
         let vcs: Option<usize> = reader.get("router.vcs", whole(1..=MAX_VCS));
-        let routed: Option<(Network, usize)> = read_network(reader, links, vcs);
+        let detours: Option<Choice> = read_detours(reader);
+        let routed: Option<(Network, usize)> = read_network(reader, links, vcs, detours.is_some());
         let node: NodeSettings = NodeSettings {
             lane,
             links,
             vcs: routed.as_ref().map_or(1, |&(_, vcs)| vcs),
+            detours,
             buffer: reader.get("router.buffer", whole(2..=16384)),
             mtu: (reader.get("network.mtu", |value| mtu(value, lane.bytes))).unwrap_or(1024),
             endpoints: reader.get("endpoint.count", whole(1..=4)).unwrap_or(1),
@@ -60,6 +73,11 @@ impl NodeSettings {
         self.endpoints + usize::from(self.processor_endpoint)
     }
 
+    /// All the virtual channels of a link.
+    pub fn channels(&self) -> usize {
+        self.vcs + usize::from(self.detours.is_some())
+    }
+
     /// A digest of all that the two ends of a cable must agree on. That includes the routes,
     /// since the proof says nothing about a mixture of two sets of tables.
     pub fn design_hash(&self, network: &Network) -> u32 {
@@ -69,10 +87,8 @@ impl NodeSettings {
                 digest.update(&(number as u16).to_le_bytes());
             }
         };
-        add(&[self.lane.bytes, self.vcs, self.mtu, self.endpoints]);
-        if self.processor_endpoint {
-            add(&[self.all_endpoints()]);
-        }
+        add(&[self.lane.bytes, self.vcs, self.channels(), self.mtu]);
+        add(&[self.endpoints, self.all_endpoints()]);
         add(&[network.nodes, network.hosts, network.cables.len()]);
         for Cable { a, b } in &network.cables {
             add(&[a.0, a.1, b.0, b.1]);
@@ -85,6 +101,25 @@ impl NodeSettings {
         }
         digest.finalize()
     }
+}
+
+fn read_detours(reader: &mut Reader) -> Option<Choice> {
+    let routings = [("ordered", false), ("adaptive", true)];
+    let is_adaptive: bool = reader
+        .get("network.routing", word(&routings))
+        .unwrap_or(false);
+    let choices = [
+        ("round-robin", Choice::RoundRobin),
+        ("random", Choice::Random),
+    ];
+    let choice: Option<Choice> = reader.get("network.detours", word(&choices));
+    reader.refuse_if(
+        !is_adaptive && !reader.was_refused("network.routing"),
+        "network.detours",
+        "is only for adaptive routing",
+        "remove it, or write `routing = \"adaptive\"`",
+    );
+    is_adaptive.then(|| choice.unwrap_or(Choice::RoundRobin))
 }
 
 fn mtu(value: &Value, word_bytes: usize) -> Checked<usize> {
@@ -115,9 +150,7 @@ fn read_fixed_keys(reader: &mut Reader, bytes: Option<usize>) {
     only("link.mode", "\"framing\"", &|value| {
         is_word(value, "framing")
     });
-    only("network.routing", "\"ordered\"", &|value| {
-        is_word(value, "ordered")
-    });
+
     only("router.keep", "true", &|value| {
         flag(value).is_ok_and(|keep| keep)
     });
@@ -134,13 +167,16 @@ impl fmt::Display for NodeSettings {
             f,
             "links = {}, bytes = {}, vcs = {}, mtu = {}, endpoints = {}, user_clock = {}",
             self.links, self.lane.bytes, self.vcs, self.mtu, self.endpoints, self.user_clock
-        )
+        )?;
+        self.detours
+            .map_or(Ok(()), |_| f.write_str(", routing = adaptive"))
     }
 }
 
 /// Whether a node of any size has a port called `name`.
 pub(crate) fn is_port(name: &str) -> bool {
-    const SINGLE: [&str; 18] = [
+    const SINGLE: [&str; 19] = [
+        "route_detours",
         "route_restore",
         "route_ready",
         "node_id",

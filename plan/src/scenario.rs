@@ -24,6 +24,8 @@ pub struct Scenario {
     pub miswiring: Miswiring,
     /// The nodes carry nothing until they are told their numbers.
     pub awaits_numbers: bool,
+    /// The share of frames that are marked unordered.
+    pub unordered: f64,
 }
 
 impl Default for Scenario {
@@ -34,6 +36,7 @@ impl Default for Scenario {
             user_clock_ratio: 1.137,
             miswiring: Miswiring::default(),
             awaits_numbers: false,
+            unordered: 0.0,
         }
     }
 }
@@ -109,6 +112,13 @@ impl Scenario {
             "write `user_clock = true` in `[endpoint]`",
         );
         let miswiring: Miswiring = Miswiring::read(reader, node.links, network);
+        let unordered: Option<f64> = reader.get("sim.unordered", number(0.0..=1.0));
+        reader.refuse_if(
+            node.detours.is_none() && !reader.was_refused("network.routing"),
+            "sim.unordered",
+            "needs adaptive routing",
+            "write `routing = \"adaptive\"` in `[network]`",
+        );
         let mut script: Option<Script> = network.map(|network| Script {
             network,
             cables: miswiring.cables(network),
@@ -124,6 +134,7 @@ impl Scenario {
             user_clock_ratio: ratio.unwrap_or(Scenario::default().user_clock_ratio),
             miswiring,
             awaits_numbers: false,
+            unordered: node.detours.map_or(0.0, |_| unordered.unwrap_or(1.0)),
         }
     }
 }

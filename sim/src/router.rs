@@ -116,7 +116,7 @@ impl<'a> Run<'a> {
         let (count, first) = (library.width(dropped), Pins::find(library, "s0_axis")?);
         let fabric: Fabric = Fabric {
             ports: count,
-            dimensions: &[],
+            dimensions: Vec::new(),
             addresses: count.next_power_of_two(),
             word_bytes: first.word_bytes,
             whole_words: !first.has_keep(),
@@ -125,7 +125,7 @@ impl<'a> Run<'a> {
             let stalls =
                 |chance: f64, side: &str| Stalls::new(chance, random_stream(traffic.seed, side, p));
             Ok(Port {
-                schedule: Schedule::new(traffic, fabric, p),
+                schedule: Schedule::new(traffic, fabric.clone(), p),
                 source: Source::new(
                     Pins::find(library, &format!("s{p}_axis"))?,
                     stalls(traffic.source_stall, "source"),

@@ -39,6 +39,7 @@ struct Flow {
     /// A frame has gone missing since the last delivery.
     has_gap: bool,
     broke: Option<Break>,
+    is_unordered: bool,
 }
 
 impl Flow {
@@ -48,6 +49,10 @@ impl Flow {
             let position: usize = self.overtaken.iter().position(&matches)?;
             return Some((self.overtaken.remove(position), true));
         };
+        if self.is_unordered {
+            self.awaited.swap(0, position);
+        }
+        let position: usize = if self.is_unordered { 0 } else { position };
         self.has_gap |= position > 0;
         self.overtaken.extend(self.awaited.drain(..position));
         let mut sent: Sent = self.awaited.pop_front()?;
@@ -84,6 +89,11 @@ impl Scoreboard {
         self.counts.sent += 1;
         self.outstanding += 1;
         self.owed += u64::from(!self.is_excusing);
+    }
+
+    /// Lets this route's frames arrive in any order.
+    pub fn allow_any_order(&mut self, route: Route) {
+        self.flows.entry(route).or_default().is_unordered = true;
     }
 
     /// Judges a frame whose first word was valid in `cycle`.

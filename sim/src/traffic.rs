@@ -43,11 +43,11 @@ impl Frame {
 }
 
 /// What the sources are attached to.
-#[derive(Clone, Copy)]
-pub struct Fabric<'a> {
+#[derive(Clone)]
+pub struct Fabric {
     pub ports: usize,
     /// The sides of the grid that the ports form, or none if they form no grid.
-    pub dimensions: &'a [usize],
+    pub dimensions: Vec<usize>,
     /// How many destinations `tdest` can name, real or not.
     pub addresses: usize,
     pub word_bytes: usize,
@@ -59,7 +59,7 @@ pub struct Fabric<'a> {
 /// backlog.
 pub struct Schedule<'a> {
     traffic: &'a Traffic,
-    fabric: Fabric<'a>,
+    fabric: Fabric,
     source: usize,
     random: Random,
     /// When the next frame is due, for a pattern.
@@ -109,14 +109,14 @@ pub fn first_frames(
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(traffic: &'a Traffic, fabric: Fabric<'a>, source: usize) -> Self {
+    pub fn new(traffic: &'a Traffic, fabric: Fabric, source: usize) -> Self {
         Self::of_endpoint(traffic, fabric, source, 0)
     }
 
     /// One of several schedules at the same source. Only the first plays a trace.
     pub fn of_endpoint(
         traffic: &'a Traffic,
-        fabric: Fabric<'a>,
+        fabric: Fabric,
         source: usize,
         endpoint: usize,
     ) -> Self {
@@ -202,7 +202,7 @@ impl<'a> Schedule<'a> {
         let Fabric {
             ports,
             addresses,
-            dimensions,
+            ref dimensions,
             ..
         } = self.fabric;
         if addresses > ports && self.random.random_bool(self.traffic.misaddressed) {

@@ -20,6 +20,8 @@ pub struct PacketShape {
     pub node_bits: usize,
     pub vcs: usize,
     pub endpoints: usize,
+    /// Frames may be unordered, which the top bit of `tdest` and `tid` says.
+    pub has_unordered: bool,
     /// The most payload bytes in a packet; a whole number of words.
     pub mtu: usize,
     /// The sequence number also takes what is left of its word.
@@ -34,7 +36,9 @@ pub struct Header {
     pub endpoint: Field,
     /// A question to the source of an open frame. A link that is down discards it.
     pub is_query: Field,
-    /// Zero so far: room for a service type, a traffic class (2 bits) and an unordered flag.
+    /// A whole frame that may take detours. It has no place in `sequence`.
+    pub is_unordered: Field,
+    /// Zero.
     pub reserved: Field,
     /// Flips when the source is reset, so that no packet passes for the rest of an earlier frame.
     pub epoch: Field,
@@ -56,7 +60,7 @@ impl PacketShape {
     pub fn stream(self) -> StreamShape {
         StreamShape {
             bytes: self.bytes,
-            node_bits: self.node_bits,
+            node_bits: self.unordered_bit().end(),
         }
     }
 
@@ -65,7 +69,8 @@ impl PacketShape {
         let vc: Field = destination.then(index_bits(self.vcs));
         let endpoint: Field = vc.then(index_bits(self.endpoints));
         let is_query: Field = endpoint.then(1);
-        let reserved: Field = is_query.then(4);
+        let is_unordered: Field = is_query.then(self.has_unordered.into());
+        let reserved: Field = is_unordered.then(4 - is_unordered.width());
         let epoch: Field = reserved.then(1);
         let opens_frame: Field = epoch.then(1);
         let ends_frame: Field = opens_frame.then(1);
@@ -79,6 +84,7 @@ impl PacketShape {
             vc,
             endpoint,
             is_query,
+            is_unordered,
             reserved,
             epoch,
             opens_frame,
@@ -87,6 +93,24 @@ impl PacketShape {
             source,
             sequence,
         }
+    }
+
+    /// Where `tdest` and `tid` say that a frame is unordered.
+    pub fn unordered_bit(self) -> Field {
+        Field::new(self.node_bits, self.has_unordered.into())
+    }
+
+    /// The start of a header, which is all that a route table needs.
+    pub fn routing_bits(self) -> Field {
+        let header: Header = self.header();
+        Field::new(
+            0,
+            if self.has_unordered {
+                header.is_unordered.end()
+            } else {
+                header.endpoint.end()
+            },
+        )
     }
 
     pub fn header_words(self) -> usize {

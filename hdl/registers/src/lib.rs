@@ -15,6 +15,7 @@
 
 #[macro_use]
 mod define;
+pub mod adaptive;
 pub mod descriptor;
 pub mod frames;
 pub mod letter;

@@ -69,4 +69,6 @@ block! {
     0x58 Counter DROPS {}
     /// Mail that was damaged, from the UART or a link.
     0x60 Counter BAD_MAIL {}
+    /// Packets that left on a detour, with adaptive routing.
+    0x68 Counter DETOURS {}
 }

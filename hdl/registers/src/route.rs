@@ -10,5 +10,7 @@ block! {
         PORT: 0..6,
         /// The virtual channel on that link.
         VC: 8..10,
+        /// With adaptive routing, a bit for each link that an unordered frame may take instead.
+        DETOUR_LINKS: 16..32,
     }
 }

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::{Cable, End, Hop, Routes};
+use super::{Cable, End, Hop, Ports, Routes};
 
 /// A node's number is its place in its group + `group_size` · its group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +76,45 @@ impl Dragonfly {
             local(gateway, usize::from(can_deadlock)).or(Some(Hop { port, vc: 0 }))
         };
         (vcs > 1 || !can_deadlock).then(|| Routes::from_fn(self.nodes(), self.nodes(), hop))
+    }
+
+    /// Indirect routes go through a third group: by one of the source's own cables between groups, or
+    /// by those of another node in its group. From that group on, they are direct.
+    pub(super) fn add_indirect(&self, routes: &mut Routes) {
+        for (node, destination) in
+            (0..self.nodes()).flat_map(|a| (0..self.nodes()).map(move |b| (a, b)))
+        {
+            let (group, goal): (usize, usize) =
+                (node / self.group_size, destination / self.group_size);
+            if group == goal {
+                continue;
+            }
+            let gateway: usize = self.global_end(group, goal).0;
+            let thirds = (0..self.groups).filter(|&third| third != group && third != goal);
+            let way_out = |(holder, port): End| match holder {
+                _ if holder == node => Some(port),
+                // From there, the direct route would lead straight back.
+                _ if gateway == node => None,
+                _ if holder == gateway => None,
+                _ => Some(self.local_end(node, holder).1),
+            };
+            let ports = thirds.filter_map(|third| way_out(self.global_end(group, third)));
+            routes.set_detours(
+                node,
+                destination,
+                ports.fold(0, |all, port| all | 1 << port),
+            );
+        }
+    }
+
+    /// Only a packet that has strayed within its group may stray again, and only out of it.
+    pub(super) fn detours_after(&self, port: usize, was_detour: bool) -> Ports {
+        let local_ports: usize = self.group_size - 1;
+        if was_detour && port < local_ports {
+            Ports::MAX.unbounded_shl(local_ports as u32)
+        } else {
+            0
+        }
     }
 }
 

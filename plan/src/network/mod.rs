@@ -5,6 +5,7 @@
 
 mod cable_list;
 mod clos;
+mod detours;
 mod dragonfly;
 mod grid;
 mod proof;
@@ -23,6 +24,7 @@ use std::fmt;
 use serde::Serialize;
 
 pub use clos::Clos;
+pub use detours::{MAX_ADAPTIVE_LINKS, MAX_ADAPTIVE_NODES, Ports};
 pub use dragonfly::Dragonfly;
 pub use grid::Grid;
 pub use proof::{Channel, Flaw, prove};
@@ -64,6 +66,8 @@ pub struct Network {
     /// With fewer virtual channels than this, the intact network's routes take detours.
     /// It may exceed `MAX_VCS`.
     pub vcs_wanted: usize,
+    /// `routes` also has detours, for unordered frames.
+    pub is_adaptive: bool,
 }
 
 /// The hosts that no working cables join to the largest part of the network.
@@ -96,7 +100,9 @@ impl Network {
         let dead: Vec<usize> = (0..self.cables.len()).filter(is_dead).collect();
         let wiring: Wiring = Wiring::new(self, &dead);
         let by_search = || UpDown::new(&wiring).map(|search| search.routes(vcs));
-        let routes: Routes = match self.route_by_rule(&dead, vcs) {
+        let by_rule: Option<Routes> = self.route_by_rule(&dead, vcs);
+        let is_direct: bool = by_rule.is_some();
+        let routes: Routes = match by_rule {
             Some(by_rule) if dead.is_empty() => by_rule,
             Some(by_rule) => min_by(by_rule, by_search()?, |one, other| {
                 let busiest = |routes: &Routes| Usage::of(self, routes).busiest();
@@ -104,7 +110,21 @@ impl Network {
             }),
             None => by_search()?,
         };
-        Ok(routes.spread(&wiring, vcs))
+        let mut routes: Routes = routes.spread(&wiring, vcs);
+        match &self.topology {
+            _ if !self.is_adaptive => {}
+            Topology::Dragonfly(groups) if is_direct => groups.add_indirect(&mut routes),
+            _ => detours::add_nearer(&mut routes, &wiring),
+        }
+        Ok(routes)
+    }
+
+    /// The sides of the grid along which traffic patterns move: a dragonfly's places and groups.
+    pub fn pattern_sides(&self) -> Vec<usize> {
+        match &self.topology {
+            Topology::Dragonfly(groups) => vec![groups.group_size, groups.groups],
+            _ => self.dimensions.clone(),
+        }
     }
 
     /// How many links a node must have for every cable to find its port.

@@ -9,6 +9,7 @@ use std::fmt;
 use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::detours::prove_arrival;
 use super::wiring::Wiring;
 use super::{Hop, MAX_LINKS, MAX_VCS, Network, Routes};
 
@@ -33,6 +34,8 @@ pub enum Flaw {
     Cycle(Vec<Channel>),
     /// The entry is missing, or names a channel that does not exist.
     DeadEnd { node: usize, destination: usize },
+    /// Detours can bring a packet back to this node.
+    Circle { node: usize, destination: usize },
 }
 
 impl Channel {
@@ -51,10 +54,15 @@ impl Channel {
 
 /// Checks `routes` against the working cables of `network`.
 pub fn prove(network: &Network, routes: &Routes) -> Result<(), Flaw> {
-    let graph: DiGraph<(), ()> = dependencies(&Wiring::new(network, &network.dead), routes)?;
+    let wiring: Wiring = Wiring::new(network, &network.dead);
+    let graph: DiGraph<(), ()> = dependencies(&wiring, routes)?;
     // No channel depends on itself, since no cable joins a node to itself.
     let Some(knot) = kosaraju_scc(&graph).into_iter().find(|knot| knot.len() > 1) else {
-        return Ok(());
+        return if routes.has_detours() {
+            prove_arrival(network, &wiring, routes)
+        } else {
+            Ok(())
+        };
     };
     let leads_back = |channel: NodeIndex| graph.contains_edge(channel, knot[0]);
     let (_, cycle): (usize, Vec<NodeIndex>) =
@@ -101,6 +109,12 @@ impl fmt::Display for Flaw {
                 closed.try_for_each(|Channel { node, port, vc }| {
                     write!(f, "\n  node {node}, port {port}, virtual channel {vc}")
                 })
+            }
+            Flaw::Circle { node, destination } => {
+                write!(
+                    f,
+                    "detours to node {destination} can circle through node {node}"
+                )
             }
             Flaw::DeadEnd { node, destination } => {
                 write!(f, "node {node} has no working route to node {destination}")

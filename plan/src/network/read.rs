@@ -2,7 +2,10 @@
 
 use super::cable_list::{find_cable, read_cables};
 use super::size::{Family, TOPOLOGIES, size};
-use super::{Cable, MAX_LINKS, MAX_NODES, MAX_VCS, Network, Routes, Topology, prove};
+use super::{
+    Cable, MAX_ADAPTIVE_LINKS, MAX_ADAPTIVE_NODES, MAX_LINKS, MAX_NODES, MAX_VCS, Network, Routes,
+    Topology, prove,
+};
 use crate::expect::{Checked, Refusal, whole, word};
 use crate::reader::Reader;
 
@@ -12,6 +15,7 @@ pub(crate) fn read_network(
     reader: &mut Reader,
     links: usize,
     vcs: Option<usize>,
+    is_adaptive: bool,
 ) -> Option<(Network, usize)> {
     let network: Option<Network> = read_cabling(reader);
     let dead: Option<Vec<usize>> = reader.get_each("network.dead", |value| match &network {
@@ -20,6 +24,15 @@ pub(crate) fn read_network(
     });
     let mut network: Network = network?;
     check_links(reader, &network, links)?;
+    network.is_adaptive = is_adaptive;
+    if is_adaptive && (network.nodes > MAX_ADAPTIVE_NODES || links > MAX_ADAPTIVE_LINKS) {
+        let reason: String = format!(
+            "is \"adaptive\", which allows {MAX_ADAPTIVE_NODES} nodes of {MAX_ADAPTIVE_LINKS} links, not {} of {links}",
+            network.nodes
+        );
+        let mend: &str = "write \"ordered\", or make the network or `router.ports` smaller";
+        return reader.accept("network.routing", Err(Refusal::new(reason, mend)));
+    }
 
     // Dead cables do not change what is built, so that their routes fit the boards in service.
     let mend: &str =

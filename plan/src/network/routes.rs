@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Ports;
 use super::wiring::Wiring;
 
 /// Where a node sends a packet next.
@@ -18,6 +19,8 @@ pub struct Routes {
     /// Port and virtual channel. A destination's entries are adjacent, as that is how routes are
     /// made and followed.
     hops: Vec<Option<(u8, u8)>>,
+    /// In the same order, or empty.
+    detours: Vec<Ports>,
 }
 
 impl Routes {
@@ -26,6 +29,7 @@ impl Routes {
         let mut routes: Routes = Routes {
             nodes,
             hops: vec![None; nodes * hosts],
+            detours: Vec::new(),
         };
         for destination in 0..hosts {
             for node in 0..nodes {
@@ -51,6 +55,23 @@ impl Routes {
         let narrow = |number: usize| u8::try_from(number).unwrap_or(u8::MAX);
         self.hops[destination * self.nodes + node] =
             hop.map(|hop| (narrow(hop.port), narrow(hop.vc)));
+    }
+
+    /// The ports that an unordered packet may take in place of its hop.
+    pub fn detours(&self, node: usize, destination: usize) -> Ports {
+        self.detours
+            .get(destination * self.nodes + node)
+            .copied()
+            .unwrap_or(0)
+    }
+
+    pub fn set_detours(&mut self, node: usize, destination: usize, ports: Ports) {
+        self.detours.resize(self.hops.len(), 0);
+        self.detours[destination * self.nodes + node] = ports;
+    }
+
+    pub(super) fn has_detours(&self) -> bool {
+        !self.detours.is_empty()
     }
 
     /// How many virtual channels the routes use.

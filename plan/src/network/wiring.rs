@@ -13,7 +13,7 @@ pub(super) struct Wiring {
     pub hosts: usize,
     /// For each node.
     pub exits: Vec<Vec<Exit>>,
-    neighbours: Vec<[Option<u16>; MAX_LINKS]>,
+    far_ends: Vec<[Option<(u16, u8)>; MAX_LINKS]>,
 }
 
 impl Wiring {
@@ -21,13 +21,13 @@ impl Wiring {
         let mut wiring: Wiring = Wiring {
             hosts: network.hosts,
             exits: vec![Vec::new(); network.nodes],
-            neighbours: vec![[None; MAX_LINKS]; network.nodes],
+            far_ends: vec![[None; MAX_LINKS]; network.nodes],
         };
         let cables = network.cables.iter().enumerate();
         for (_, cable) in cables.filter(|(number, _)| !dead.contains(number)) {
-            for ((node, port), (neighbour, _)) in [(cable.a, cable.b), (cable.b, cable.a)] {
+            for ((node, port), (neighbour, far_port)) in [(cable.a, cable.b), (cable.b, cable.a)] {
                 wiring.exits[node].push(Exit { port, neighbour });
-                wiring.neighbours[node][port] = Some(neighbour as u16);
+                wiring.far_ends[node][port] = Some((neighbour as u16, far_port as u8));
             }
         }
         wiring
@@ -37,8 +37,12 @@ impl Wiring {
         self.exits.len()
     }
 
-    pub fn neighbour(&self, (node, port): End) -> Option<usize> {
-        (*self.neighbours[node].get(port)?).map(usize::from)
+    pub fn far_end(&self, (node, port): End) -> Option<End> {
+        (*self.far_ends[node].get(port)?).map(|(node, port)| (node.into(), port.into()))
+    }
+
+    pub fn neighbour(&self, end: End) -> Option<usize> {
+        Some(self.far_end(end)?.0)
     }
 
     /// Each node that `start` reaches, with its distance, nearest first.

@@ -71,7 +71,7 @@ impl<'a> End<'a> {
         );
         let fabric: Fabric = Fabric {
             ports: 2,
-            dimensions: &[],
+            dimensions: Vec::new(),
             addresses: 2,
             word_bytes: input.word_bytes,
             whole_words: is_stream,

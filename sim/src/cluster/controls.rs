@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use linkloom_plan::{Hop, Routes};
+use linkloom_plan::{Hop, Ports, Routes};
 
 use crate::verilator::{Library, Model, Pin};
 
@@ -21,12 +21,13 @@ pub struct Controls {
     port: Pin,
     /// A node with one virtual channel has none.
     vc: Option<Pin>,
+    detours: Option<Pin>,
     addresses: usize,
     pub reset_cycles: u64,
     /// How much longer a reset could still overwrite an entry.
     loading_cycles: usize,
     /// For each coming cycle of `reroute`, the entry to write.
-    entries: VecDeque<Option<(usize, Hop)>>,
+    entries: VecDeque<Option<(usize, Hop, Ports)>>,
     /// Some pin was raised in the last cycle.
     is_driving: bool,
 }
@@ -41,6 +42,7 @@ impl Controls {
             destination,
             port: library.pin("route_port")?,
             vc: library.optional_pin("route_vc"),
+            detours: library.optional_pin("route_detours"),
             addresses: 1 << library.width(destination),
             reset_cycles: 0,
             loading_cycles: 0,
@@ -59,8 +61,13 @@ impl Controls {
     /// Writes the table of `node`, once any reset is over.
     pub fn load(&mut self, routes: &Routes, node: usize, links: usize) {
         let here: Hop = Hop { port: links, vc: 0 };
-        let entries =
-            (0..self.addresses).map(|to| Some((to, routes.hop(node, to).unwrap_or(here))));
+        let entries = (0..self.addresses).map(|to| {
+            Some((
+                to,
+                routes.hop(node, to).unwrap_or(here),
+                routes.detours(node, to),
+            ))
+        });
         self.entries = std::iter::repeat_n(None, CYCLES_BEFORE_WRITING)
             .chain(entries)
             .collect();
@@ -86,11 +93,13 @@ impl Controls {
         model.set(self.rst, in_reset);
         model.set(self.reroute, rerouting.is_some());
         model.set(self.write, rerouting.flatten().is_some());
-        if let Some((destination, hop)) = rerouting.flatten() {
+        if let Some((destination, hop, detours)) = rerouting.flatten() {
             model.set(self.destination, destination as u64);
             model.set(self.port, hop.port as u64);
-            if let Some(vc) = self.vc {
-                model.set(vc, hop.vc as u64);
+            for (pin, value) in [(self.vc, hop.vc as u64), (self.detours, detours.into())] {
+                if let Some(pin) = pin {
+                    model.set(pin, value);
+                }
             }
         }
         self.is_driving = in_reset || rerouting.is_some();

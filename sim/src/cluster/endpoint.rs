@@ -1,12 +1,14 @@
 //! A user on one pair of a node's streams. It keeps what it sees until the batch is over.
 
 use anyhow::Result;
+use rand::Rng;
 
 use super::Setup;
+use crate::Random;
 use crate::axis::{Pins, Sink, Source, Stalls};
 use crate::scoreboard::{Bytes, Scoreboard};
 use crate::timing::Departure;
-use crate::traffic::{Fabric, Schedule, random_stream};
+use crate::traffic::{Fabric, Frame, Schedule, random_stream};
 use crate::verilator::{Library, Model};
 
 struct Arrived {
@@ -22,6 +24,12 @@ pub struct Endpoint<'a> {
     /// Endpoints on each node.
     count: usize,
     hosts: usize,
+    /// The bit of `tdest` and `tid` that marks a frame unordered, above every node's number.
+    unordered_bit: usize,
+    /// The share of frames that are marked.
+    unordered_share: f64,
+    marks: Random,
+    mtu: usize,
     pub schedule: Schedule<'a>,
     pub source: Source,
     pub sink: Sink,
@@ -43,10 +51,11 @@ impl<'a> Endpoint<'a> {
         };
         let input: Pins = Pins::find(library, &format!("s{suffix}_axis"))?;
         let output: Pins = Pins::find(library, &format!("m{suffix}_axis"))?;
+        let addresses: usize = input.addresses(library) >> usize::from(network.is_adaptive);
         let fabric: Fabric = Fabric {
             ports: network.hosts,
-            dimensions: &network.dimensions,
-            addresses: input.addresses(library),
+            dimensions: network.pattern_sides(),
+            addresses,
             word_bytes: input.word_bytes,
             whole_words: false,
         };
@@ -62,6 +71,10 @@ impl<'a> Endpoint<'a> {
             index,
             count,
             hosts: network.hosts,
+            unordered_bit: addresses,
+            unordered_share: setup.scenario.unordered,
+            marks: random_stream(traffic.seed, "marks", node * count + index),
+            mtu: setup.node.mtu,
             schedule: Schedule::of_endpoint(traffic, fabric, node, index),
             source: Source::new(input, stalls(traffic.source_stall, "source")),
             sink: Sink::new(output, stalls(traffic.sink_stall, "sink"))
@@ -76,8 +89,13 @@ impl<'a> Endpoint<'a> {
     /// `cycle` counts from when traffic began, and is `None` while no frame may start.
     #[inline]
     pub fn drive(&mut self, model: &mut Model, cycle: Option<u64>, is_stopped: bool) {
-        self.source
-            .drive(model, || self.schedule.next_frame(cycle?));
+        self.source.drive(model, || {
+            let mut frame: Frame = self.schedule.next_frame(cycle?)?;
+            if self.marks.random_bool(self.unordered_share) {
+                frame.destination |= self.unordered_bit;
+            }
+            Some(frame)
+        });
         self.sink.is_stopped = is_stopped;
         self.sink.drive(model);
     }
@@ -86,16 +104,16 @@ impl<'a> Endpoint<'a> {
     #[inline]
     pub fn sample(&mut self, model: &Model, cycle: u64) -> bool {
         let is_holding_back: bool = self.source.frame().is_some() && !self.source.is_waiting();
-        let accepted: bool =
-            self.source
-                .sample(model, |frame| match frame.destination < self.hosts {
-                    true => self.departures.push((
-                        frame.destination,
-                        frame.bytes.clone(),
-                        frame.departure(cycle),
-                    )),
-                    false => self.misaddressed += 1,
-                });
+        let accepted: bool = self.source.sample(model, |frame| {
+            match frame.destination % self.unordered_bit < self.hosts {
+                true => self.departures.push((
+                    frame.destination,
+                    frame.bytes.clone(),
+                    frame.departure(cycle),
+                )),
+                false => self.misaddressed += 1,
+            }
+        });
         let offered: bool = self.sink.sample(model, cycle, |arrival| {
             self.arrivals.push(Arrived {
                 source: arrival.source,
@@ -107,18 +125,24 @@ impl<'a> Endpoint<'a> {
         is_holding_back || accepted || (offered && !self.sink.is_stopped)
     }
 
-    /// The number by which the scoreboard knows this endpoint's twin on `node`.
+    /// The number by which the scoreboard knows this endpoint's twin on `node`. A node's unordered frames
+    /// come from a twin of their own.
     fn address(&self, node: usize) -> usize {
         node * self.count + self.index
     }
 
     pub fn post_departures(&mut self, scoreboard: &mut Scoreboard) {
         for (destination, bytes, departure) in std::mem::take(&mut self.departures) {
-            scoreboard.expect(
-                (self.address(self.node), self.address(destination)),
-                bytes,
-                departure,
+            let is_unordered: bool = destination >= self.unordered_bit && bytes.len() <= self.mtu;
+            let tid: usize = self.node + if is_unordered { self.unordered_bit } else { 0 };
+            let route = (
+                self.address(tid),
+                self.address(destination % self.unordered_bit),
             );
+            if is_unordered {
+                scoreboard.allow_any_order(route);
+            }
+            scoreboard.expect(route, bytes, departure);
         }
     }
 

@@ -129,7 +129,7 @@ impl Cluster<'_> {
             );
         };
         let (far_node, far_port) = incoming.from;
-        let next: Queue = (far_node, far_port * self.setup.node.vcs + vc);
+        let next: Queue = (far_node, far_port * self.setup.node.channels() + vc);
         let what: String = format!("port {port}, to {}", self.describe_queue(next));
         match self.nodes[far_node].wait(next.1) {
             Some(_) => (Obstacle::Queue(next), what),
@@ -144,7 +144,7 @@ impl Cluster<'_> {
     }
 
     fn describe_queue(&self, (node, queue): Queue) -> String {
-        let (links, vcs) = (self.setup.node.links, self.setup.node.vcs);
+        let (links, vcs) = (self.setup.node.links, self.setup.node.channels());
         match queue.checked_sub(links * vcs) {
             None => format!("node {node} port {} VC {}", queue / vcs, queue % vcs),
             Some(local) => format!("node {node} local queue {local}"),

@@ -27,6 +27,7 @@ pub struct NodeCounts {
     pub frames_received: Wire<In>,
     pub losses: Wire<In>,
     pub drops: Wire<In>,
+    pub detours: Wire<In>,
     /// A bit for each of the traffic generator's counters, if there is one.
     pub traffic: Wire<In>,
 }
@@ -65,6 +66,7 @@ pub struct Control {
     frames_received: Int,
     losses: Int,
     drops: Int,
+    detours: Int,
     bad_mail: Int,
     traffic_group: Int,
     mailbox_client: Int,
@@ -74,7 +76,9 @@ impl Control {
     /// `streams` is the number of the core's pairs of AXI4-Stream ports.
     pub fn new(shape: &ControlShape, view: ViewShape, streams: usize) -> Self {
         let routed: usize = streams * shape.node_bits.min(1);
-        let rates: Rates = [streams, streams, routed, 2 * routed, 1, 0, 0, 0].map(Rate::each_cycle);
+        let detours: usize = usize::from(shape.is_adaptive) * shape.links;
+        let rates: Rates =
+            [streams, streams, routed, 2 * routed, 1, detours, 0, 0].map(Rate::each_cycle);
         let step = |register| Wire::new(rates[counter(register).0].step_bits());
         let clients: usize = shape.uart_divisor.iter().len() + usize::from(shape.has_mailbox());
         let has_mail: bool = shape.mail_links() + clients > 0;
@@ -86,6 +90,7 @@ impl Control {
                 frames_received: step(node::FRAMES_RECEIVED),
                 losses: step(node::LOSSES),
                 drops: step(node::DROPS),
+                detours: step(node::DETOURS),
                 traffic: Wire::new(usize::from(shape.traffic) * GROUP_COUNTERS),
             },
             link: (0..shape.links).map(|_| ViewIn::new(view)).collect(),
@@ -119,6 +124,7 @@ impl Control {
             frames_received: counter(node::FRAMES_RECEIVED),
             losses: counter(node::LOSSES),
             drops: counter(node::DROPS),
+            detours: counter(node::DETOURS),
             traffic_group: Int(1 + shape.links),
             bad_mail: counter(node::BAD_MAIL),
             ..Self::default()
@@ -193,6 +199,7 @@ impl Logic for Control {
         self.counters.step[0][self.frames_received.val()].next = self.counts.frames_received.val();
         self.counters.step[0][self.losses.val()].next = self.counts.losses.val();
         self.counters.step[0][self.drops.val()].next = self.counts.drops.val();
+        self.counters.step[0][self.detours.val()].next = self.counts.detours.val();
         for c in 0..self.counts.traffic.width() {
             self.counters.step[self.traffic_group.val()][c].next =
                 self.counts.traffic.val().get_bit(c).into();

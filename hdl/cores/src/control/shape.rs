@@ -1,6 +1,8 @@
 //! What a core's registers, and the ways to them, are built with.
 
-use linkloom_registers::{Map, descriptor, frames, link, mailbox, node, route, routing, traffic};
+use linkloom_registers::{
+    Map, adaptive, descriptor, frames, link, mailbox, node, route, routing, traffic,
+};
 
 use super::Tuning;
 
@@ -42,6 +44,7 @@ pub struct ControlShape {
     pub tuning: bool,
     /// The node carries no frames until it is given a number.
     pub awaits_number: bool,
+    pub is_adaptive: bool,
 }
 
 impl ControlShape {
@@ -73,6 +76,7 @@ impl ControlShape {
         let mut map: Map = vec![
             node::BLOCK.times(1),
             link::BLOCK.times(self.links),
+            adaptive::BLOCK.times(self.is_adaptive.into()),
             routing::BLOCK.times(is_node.into()),
             route::BLOCK.times(usize::from(is_node) << self.node_bits),
             traffic::BLOCK.times(self.traffic.into()),

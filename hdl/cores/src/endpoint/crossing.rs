@@ -53,7 +53,7 @@ pub struct Beat {
 impl Beat {
     pub fn new(shape: PacketShape) -> Self {
         let payload: Payload = Payload::new(shape.width(), true);
-        let node: Field = payload.keep.then(shape.node_bits);
+        let node: Field = payload.keep.then(shape.stream().node_bits);
         Self {
             payload,
             node,
@@ -73,7 +73,7 @@ impl Crossing {
             ),
             sent: AxisSource::new(shape.stream()),
             received: FramesIn::new(shape.stream()),
-            s_axis: AxisIn::new(beat.payload, shape.node_bits),
+            s_axis: shape.stream().axis_in(),
             m_axis: FramesOut::new(shape),
             outward: CrossingFifo::new(beat.last.end()),
             inward: CrossingFifo::new(beat.user.end()),

@@ -5,6 +5,7 @@
 //! Ports: `piece` describes the oldest whole piece: its header, but for the fields that `Emitter`
 //! adds. Its words are on `payload`. A frame that no route can carry is accepted and discarded, and
 //! `dropped` is high for a cycle after it.
+//! A frame stays unordered only if it is a single piece.
 //! Timing: a piece is offered 2 cycles after its last word. `tready` does not depend on `s_axis`.
 //! Reset: drops everything. `tready` is low meanwhile.
 
@@ -13,7 +14,7 @@ use linkloom_verilog::dialect::*;
 use super::buffer::PacketBuffer;
 use crate::packet::{Header, PacketShape};
 use crate::primitives::{Fifo, index_bits};
-use crate::stream::{AxisIn, Payload, WordsOut};
+use crate::stream::{AxisIn, WordsOut};
 
 /// Short frames wait here while long ones go out.
 const PIECES: usize = 16;
@@ -50,6 +51,8 @@ pub struct Cutter {
 
     header: Header,
     flags: Field,
+    unordered: Field,
+    unordered_bit: Field,
     flags_in_header: Field,
     hosts: Int,
     before_full: Const,
@@ -59,6 +62,8 @@ pub struct Cutter {
 impl Cutter {
     pub fn new(shape: PacketShape, hosts: usize) -> Self {
         let (header, words) = (shape.header(), shape.mtu / shape.bytes);
+        let flags: Field = header.destination.then(2 + shape.bytes);
+        let unordered: Field = flags.then(header.is_unordered.width());
         Self {
             about: About::new(
                 "cutter",
@@ -67,18 +72,20 @@ impl Cutter {
                     shape.mtu
                 ),
             ),
-            s_axis: AxisIn::new(Payload::new(shape.width(), true), shape.node_bits),
+            s_axis: shape.stream().axis_in(),
             piece: Wire::new(header.keep.end()),
             payload: WordsOut::new(shape.width(), 0),
             store: PacketBuffer::new(shape),
-            pieces: Fifo::new(PIECES, shape.node_bits + 2 + shape.bytes),
+            pieces: Fifo::new(PIECES, unordered.end()),
             words: Reg::new(index_bits(words)),
             in_data: Reg::new(shape.width()),
-            in_piece: Reg::new(shape.node_bits + 2 + shape.bytes),
+            in_piece: Reg::new(unordered.end()),
             waiting: Reg::new(index_bits(PIECES)),
             described: Wire::new(header.keep.end()),
             header,
-            flags: header.destination.then(2 + shape.bytes),
+            flags,
+            unordered,
+            unordered_bit: shape.unordered_bit(),
             flags_in_header: Field::new(header.opens_frame.offset(), 2 + shape.bytes),
             hosts: Int(hosts),
             before_full: Const::new(index_bits(words), words - 2),
@@ -107,14 +114,18 @@ impl Logic for Cutter {
         );
         self.s_axis.tready.next = self.has_room.q.val();
         self.moves.next = self.s_axis.tvalid.val() && self.has_room.q.val();
-        self.exists.next = self.may_send.val() && self.s_axis.tdest.val() < self.hosts.val();
+        self.exists.next = self.may_send.val()
+            && self.s_axis.tdest.val() >> self.header.destination.val() < self.hosts.val();
         self.in_valid.d.next = self.moves.val() && self.exists.val();
         self.in_data.d.next = self.s_axis.tdata.val();
         self.in_last.d.next = self.s_axis.tlast.val() || self.fills_packet.q.val();
         self.described.next = (!self.in_frame.q.val() << self.header.opens_frame.val())
             | (self.s_axis.tlast.val() << self.header.ends_frame.val())
             | (self.s_axis.tkeep.val() << self.header.keep.val());
-        self.in_piece.d.next = self.s_axis.tdest.val()
+        self.in_piece.d.next = (self.s_axis.tdest.val() >> self.header.destination.val())
+            | (((self.s_axis.tdest.val() >> self.unordered_bit.val())
+                & (self.s_axis.tlast.val() && !self.in_frame.q.val()))
+                << self.unordered.val())
             | ((self.described.val() >> self.flags_in_header.val()) << self.flags.val());
         self.just_dropped.d.next =
             self.moves.val() && self.s_axis.tlast.val() && !self.exists.val();
@@ -143,6 +154,8 @@ impl Logic for Cutter {
         self.pieces.out_ready.next = self.take_piece.val();
         self.has_piece.next = self.pieces.out_valid.val();
         self.piece.next = (self.pieces.out_data.val() >> self.header.destination.val())
+            | ((self.pieces.out_data.val() >> self.unordered.val())
+                << self.header.is_unordered.val())
             | ((self.pieces.out_data.val() >> self.flags.val()) << self.flags_in_header.val());
         if self.pieces.in_valid.val() && !self.take_piece.val() {
             self.waiting.d.next = self.waiting.q.val() + 1;

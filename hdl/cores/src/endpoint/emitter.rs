@@ -104,7 +104,7 @@ impl Emitter {
             piece: Wire::new(header.keep.end()),
             payload: WordsIn::new(width, 0),
             errand: Wire::new(shape.node_bits),
-            header_start: Wire::new(header.endpoint.end()),
+            header_start: Wire::new(shape.routing_bits().width()),
             next_output: Wire::new(output_bits),
             next_vc: Wire::new(index_bits(shape.vcs)),
             packets: WordsOut::new(shape.mark().end(), output_bits),
@@ -129,7 +129,7 @@ impl Emitter {
             word_of_crc: side_by_side(shape.crc_words(), width),
             sequence,
             is_open: sequence.then(1),
-            routing_bits: Field::new(0, header.endpoint.end()),
+            routing_bits: shape.routing_bits(),
             last_header_word: Int(shape.header_words() - 1),
             last_crc_word: Int(shape.crc_words() - 1),
             without_vc: shape.without_vc(),
@@ -189,8 +189,10 @@ impl Logic for Emitter {
             | (self.endpoint.val() << self.header.endpoint.val());
         self.flows.look.next = self.preparing.q.val().get_bit(0);
         self.flows.address.next = self.chosen.q.val() >> self.header.destination.val();
-        self.flows.write.next =
-            self.wipe.val() || (self.preparing.q.val().get_bit(1) && self.has_payload.q.val());
+        self.flows.write.next = self.wipe.val()
+            || (self.preparing.q.val().get_bit(1)
+                && self.has_payload.q.val()
+                && !(self.chosen.q.val() >> self.header.is_unordered.val()).any());
         self.flows.write_address.next = self.chosen.q.val() >> self.header.destination.val();
         self.flows.write_entry.next = ((self.flows.entry.val() >> self.sequence.val()) + 1)
             | (!(self.chosen.q.val() >> self.header.ends_frame.val()) << self.is_open.val());

@@ -1,6 +1,7 @@
 //! Joins packets into frames, and finds what the network has lost.
 //!
-//! Packets are never duplicated or reordered, so any surprise in a source's sequence is a loss.
+//! An unordered packet is a whole frame, and is simply delivered.
+//! The others are never duplicated or reordered, so any surprise in a source's sequence is a loss.
 //! An open frame from that source then ends with a marked word, and what remains of a frame whose
 //! start was lost is skipped. If the loss is a flow's last packet, nothing follows to show it: so,
 //! between packets, this sweeps the sources and has a query sent to any whose open frame has gone quiet.
@@ -60,6 +61,7 @@ pub struct Joiner {
     is_broken: DFF<Bit>,
     was_open: DFF<Bit>,
     was_quiet: DFF<Bit>,
+    is_unordered: Signal<Local, Bit>,
     counts: Signal<Local, Bit>,
     aborts: Signal<Local, Bit>,
     delivers: Signal<Local, Bit>,
@@ -88,6 +90,7 @@ pub struct Joiner {
     sweep_wait: Field,
     sweep_source: Field,
     all_bytes: Const,
+    unordered_bit: Field,
 }
 
 impl Joiner {
@@ -114,7 +117,8 @@ impl Joiner {
             errand_node: Reg::new(shape.node_bits),
             out_data: Reg::new(width),
             out_keep: Reg::new(shape.bytes),
-            out_id: Reg::new(shape.node_bits),
+            out_id: Reg::new(shape.stream().node_bits),
+            unordered_bit: shape.unordered_bit(),
             header,
             word_of_header: side_by_side(words, width),
             last_header_word: Int(words - 1),
@@ -226,13 +230,16 @@ impl Logic for Joiner {
         self.was_open.d.next = (self.flows.entry.val() >> self.open.val()).any();
         self.was_quiet.d.next = (self.flows.entry.val() >> self.quiet.val()).any();
 
-        self.counts.next =
-            self.is_ours.q.val() && !(self.fields.val() >> self.header.is_query.val()).any();
+        self.is_unordered.next =
+            self.is_ours.q.val() && (self.fields.val() >> self.header.is_unordered.val()).any();
+        self.counts.next = self.is_ours.q.val()
+            && !(self.fields.val() >> self.header.is_unordered.val()).any()
+            && !(self.fields.val() >> self.header.is_query.val()).any();
         self.aborts.next = self.counts.val()
             && self.was_open.q.val()
             && (self.is_broken.q.val()
                 || (self.fields.val() >> self.header.opens_frame.val()).any());
-        self.delivers.next = self.counts.val()
+        self.delivers.next = (self.counts.val() || self.is_unordered.val())
             && ((self.fields.val() >> self.header.opens_frame.val()).any()
                 || (self.was_open.q.val() && !self.is_broken.q.val()));
         self.flows.write.next = self.wipe.val()
@@ -263,7 +270,8 @@ impl Logic for Joiner {
 
         if !self.errand_waits.q.val() {
             self.errand_waits.d.next = self.deciding.q.val()
-                && ((self.is_ours.q.val() && !self.counts.val())
+                && ((self.is_ours.q.val()
+                    && (self.fields.val() >> self.header.is_query.val()).any())
                     || (self.is_sweep.q.val() && self.was_open.q.val() && self.was_quiet.q.val()));
             self.errand_node.d.next = self.source.q.val();
             self.errand_asks.d.next = self.is_sweep.q.val();
@@ -307,7 +315,9 @@ impl Logic for Joiner {
             self.out_data.d.next = self.packets.word.val();
             self.out_last.d.next = self.aborting.q.val() || self.ends_frame.val();
             self.out_user.d.next = self.aborting.q.val();
-            self.out_id.d.next = self.source.q.val();
+            self.out_id.d.next = self.source.q.val()
+                | ((self.fields.val() >> self.header.is_unordered.val())
+                    << self.unordered_bit.val());
             if self.aborting.q.val() {
                 self.out_keep.d.next = 0.into();
             } else if self.ends_frame.val() {

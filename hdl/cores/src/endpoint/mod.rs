@@ -41,12 +41,7 @@ pub struct FramesOut {
 
 impl FramesOut {
     pub fn new(shape: PacketShape) -> Self {
-        Self {
-            tdata: Wire::new(shape.width()),
-            tkeep: Wire::new(shape.bytes),
-            tid: Wire::new(shape.node_bits),
-            ..Self::default()
-        }
+        shape.stream().frames_out()
     }
 }
 
@@ -105,7 +100,7 @@ impl Endpoint {
             wipe_address: Wire::new(shape.node_bits),
             s_axis: shape.stream().axis_in(),
             m_axis: FramesOut::new(shape),
-            header_start: Wire::new(shape.header().endpoint.end()),
+            header_start: Wire::new(shape.routing_bits().width()),
             next_output: Wire::new(output_bits),
             next_vc: Wire::new(index_bits(shape.vcs)),
             sent: WordsOut::new(shape.mark().end(), output_bits),

@@ -116,7 +116,7 @@ impl Link {
             mail: optional(shape.is_managed.then(MailSlot::default)),
             courier: optional(shape.is_managed.then(Courier::new)),
             tester: optional(shape.has_tester.then(|| Tester::new(shape.test_bits()))),
-            packets: WordsIn::new(shape.packet.mark().end(), 0),
+            packets: WordsIn::new(shape.packet.mark().end(), replay.packets.tag.width()),
             blocked: Wire::new(replay.blocked.width()),
             push: Wire::new(shape.packet.vcs),
             word: Wire::new(shape.packet.mark().end()),

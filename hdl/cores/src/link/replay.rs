@@ -3,7 +3,8 @@
 //! A packet starts only if the far buffer has room for the longest, so it never stops half sent.
 //! A packet that arrives marked is erased and its credit taken back, so it is never replayed.
 //!
-//! Ports: it takes every valid word, and has room for those that follow a fall of `ready`.
+//! Ports: it takes every valid word, and has room for those that follow a fall of `ready`. Its tag is
+//! the virtual channel, which goes into the header.
 //! `blocked` has a bit for each virtual channel on which no packet may start; it is absent
 //! with one channel, where `ready` says so. `must_resume` asks the sender for a `RESUME` at
 //! `acknowledged`, and it answers with `rewind`.
@@ -53,8 +54,7 @@ pub struct Replay {
     in_word: Reg,
     in_last: DFF<Bit>,
     in_first: DFF<Bit>,
-    vc_held: Reg,
-    vc: Wire<Local>,
+    vc: Reg,
     is_query: DFF<Bit>,
     is_dropping: DFF<Bit>,
     writes: Signal<Local, Bit>,
@@ -83,6 +83,7 @@ pub struct Replay {
     sign: Int,
     above_margin: Field,
     timeout: Const,
+    without_vc: Const,
 }
 
 impl Replay {
@@ -94,15 +95,15 @@ impl Replay {
                 "replay",
                 "Admits packets to a link against credit, and keeps them until the far end has them.",
             ),
-            packets: WordsIn::new(packet.mark().end(), 0),
+            packets: WordsIn::new(packet.mark().end(), index_bits(vcs)),
             blocked: Wire::new(if vcs > 1 { vcs } else { 0 }),
             message: Wire::new(MESSAGE_BITS),
             word: Wire::new(packet.width()),
             acknowledged: Wire::new(bits),
             admitted: Wire::new(shape.is_managed.into()),
             in_word: Reg::new(packet.mark().end()),
-            vc_held: Reg::new(index_bits(vcs)),
-            vc: Wire::new(index_bits(vcs)),
+            vc: Reg::new(index_bits(vcs)),
+            without_vc: packet.without_vc(),
             store: PacketStore::new(
                 shape.replay_words(),
                 packet.width(),
@@ -142,7 +143,7 @@ impl Logic for Replay {
             in_word,
             in_last,
             in_first,
-            vc_held,
+            vc,
             is_query,
             is_dropping
         );
@@ -162,13 +163,12 @@ impl Logic for Replay {
         self.packets.ready.next = self.is_ready.q.val();
         self.blocked.next = !self.has_credit.q.val();
 
-        self.vc.next = self.vc_held.q.val();
+        self.vc.d.next = self.packets.tag.val();
         if self.in_first.q.val() {
-            self.vc.next = self.in_word.q.val() >> self.header.vc.val();
             self.is_query.d.next =
                 (self.in_word.q.val() >> self.header.is_query.val()).any() && !self.running.val();
         }
-        self.vc_held.d.next = self.vc.val();
+
         self.is_dropping.d.next = self.forget.val()
             || (self.is_dropping.q.val() && (self.in_packet.q.val() || self.in_valid.q.val()));
         self.writes.next = self.in_valid.q.val() && !self.is_dropping.q.val();
@@ -179,6 +179,11 @@ impl Logic for Replay {
         self.store.rst.next = self.forget.val();
         self.store.in_valid.next = self.writes.val();
         self.store.in_data.next = self.in_word.q.val() >> self.data.val();
+        if self.has_channels.val() && self.in_first.q.val() {
+            self.store.in_data.next = ((self.in_word.q.val() >> self.data.val())
+                & self.without_vc.val())
+                | (self.vc.q.val() << self.header.vc.val());
+        }
         self.store.in_last.next = self.in_last.q.val();
         self.store.in_marked.next = self.is_marked.val();
         self.store.out_ready.next = self.take.val();
@@ -210,7 +215,7 @@ impl Logic for Replay {
             clock!(self, clock, sent[v]);
             dff_setup!(self, clock, limit[v]);
             self.sent[v].restart.next = self.forget.val();
-            self.sent[v].step.next = self.writes.val() && self.vc.val() == v;
+            self.sent[v].step.next = self.writes.val() && self.vc.q.val() == v;
             self.sent[v].is_last.next = self.in_last.q.val();
             self.sent[v].is_marked.next = self.is_marked.val();
             if self.got_status.val() && self.message.val() >> self.status.vc.val() == v {

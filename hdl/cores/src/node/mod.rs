@@ -9,6 +9,8 @@
 //! Reset: drops everything inside, clears the counts, and loads the built-in routes unless others
 //! have been written.
 
+mod detour_registers;
+mod fabric;
 mod route_registers;
 mod routes;
 mod shape;
@@ -25,18 +27,16 @@ use crate::link::{Link, LinkState, STATUS_NAMES};
 use crate::packet::Header;
 use crate::primitives::{Counter, index_bits, value_bits};
 use crate::processor::{AxiLite, Plb, irq};
-use crate::router::{DrainOut, Pace, QueueShape, Switch};
-use crate::stream::{AxisIn, Payload, WordsOut};
+use crate::router::{DrainOut, Switch};
+use crate::stream::{AxisIn, WordsOut};
 use crate::takeover::{AxisSource, Borrower, FramesIn};
 use crate::traffic::{Lights, TIME_BITS, Traffic};
+pub use detour_registers::DetourRegisters;
 pub use route_registers::RouteRegisters;
 pub use routes::{RoutePort, Routes};
-pub use shape::{Hop, NodeShape};
+pub use shape::{Adaptive, Hop, NodeShape};
 
 const COUNT_BITS: usize = 32;
-
-/// An endpoint holds whole packets, so its queue only has to cover arbitration.
-const ENDPOINT_QUEUE_WORDS: usize = 16;
 
 #[derive(LogicInterface, Default)]
 pub struct Wait {
@@ -89,6 +89,7 @@ pub struct Node {
     route_registers: Vec<RouteRegisters>,
     /// On the last endpoint.
     frames: Vec<Frames>,
+    detour_registers: Vec<DetourRegisters>,
     generator: Vec<Traffic>,
     /// This node's own.
     time: Reg,
@@ -108,6 +109,7 @@ pub struct Node {
     frames_received: Wire<Local>,
     losses: Wire<Local>,
     drops: Wire<Local>,
+    detoured: Wire<Local>,
     lost: Counter,
     dropped: Counter,
 
@@ -118,50 +120,24 @@ pub struct Node {
     spare_lookup: Int,
     users: Int,
     frames_slave: Int,
-}
-
-fn switch(shape: &NodeShape) -> Switch {
-    let packet = shape.packet();
-    let queue = |from: Option<usize>, depth: usize| QueueShape {
-        depth,
-        // No route turns back, so those crosspoints are left out.
-        outputs: (0..shape.outputs())
-            .map(|output| Some(output).filter(|_| from != Some(output)))
-            .collect(),
-        behind_credits: from.is_some(),
-        channels: 0..shape.vcs,
-    };
-    let from_links = (0..shape.links * shape.vcs)
-        .map(|index| queue(Some(index / shape.vcs), shape.buffer_words()));
-    let queues: Vec<QueueShape> = from_links
-        .chain((0..shape.endpoints).map(|_| queue(None, ENDPOINT_QUEUE_WORDS)))
-        .collect();
-    let channels: Vec<usize> = (0..shape.outputs())
-        .map(|output| if output < shape.links { shape.vcs } else { 1 })
-        .collect();
-    let pace: Pace = match shape.vcs {
-        1 => Pace::Registered,
-        vcs => Pace::Channelled {
-            vcs,
-            vc_offset: packet.header().vc.offset(),
-        },
-    };
-    Switch::new(&queues, &channels, packet.mark().end(), pace)
+    detour_channel: Int,
+    detour_slave: Int,
+    detours_by_chance: Flag,
 }
 
 impl Node {
     pub fn new(shape: &NodeShape) -> Self {
         let NodeShape {
-            links,
-            vcs,
-            endpoints,
-            ..
+            links, endpoints, ..
         } = *shape;
-        let (packet, output_bits) = (shape.packet(), index_bits(shape.outputs()));
-        let frames_in = || AxisIn::new(Payload::new(packet.width(), true), packet.node_bits);
+        let (packet, output_bits) = (shape.packet(), shape.tag_bits());
+        let vcs: usize = packet.vcs;
+        let adaptive = shape.adaptive.as_ref();
+        let frames_in = || packet.stream().axis_in();
         let has_traffic: bool = shape.control.is_some_and(|control| control.traffic);
         let longest_frame: Option<usize> = shape.control.and_then(|control| control.longest_frame);
         let users: usize = endpoints - usize::from(longest_frame.is_some());
+        let detour_slave: usize = 1 + usize::from(has_traffic) + endpoints - users;
         let counted_bits: usize = value_bits(endpoints);
         let statuses: Vec<String> = STATUS_NAMES
             .iter()
@@ -221,7 +197,7 @@ impl Node {
             slaves: optional(
                 shape
                     .control
-                    .map(|_| Splitter::new(1 + usize::from(has_traffic) + endpoints - users)),
+                    .map(|_| Splitter::new(detour_slave + usize::from(adaptive.is_some()))),
             ),
             s_axi: AxiLite::of(shape.control),
             plb: Plb::of(shape.control),
@@ -240,7 +216,7 @@ impl Node {
             links: (0..links)
                 .map(|_| Link::new(shape.link(), output_bits))
                 .collect(),
-            switch: switch(shape),
+            switch: fabric::switch(shape),
             endpoints: (0..endpoints)
                 .map(|e| {
                     let endpoint: Endpoint = Endpoint::new(
@@ -260,12 +236,22 @@ impl Node {
             frames_sent: Wire::new(counted_bits),
             frames_received: Wire::new(counted_bits),
             spare_lookup: Int(shape.outputs()),
+            detour_registers: optional(
+                shape
+                    .control
+                    .and(adaptive)
+                    .map(|it| DetourRegisters::new(links, it.is_random)),
+            ),
+            detoured: Wire::new(shape.control.map_or(0, |_| shape.detour_bits())),
+            detour_channel: Int(shape.vcs),
+            detour_slave: Int(detour_slave),
+            detours_by_chance: Flag::new(adaptive.is_some_and(|it| it.is_random)),
             losses: Wire::new(value_bits(endpoints)),
             drops: Wire::new(value_bits(2 * endpoints)),
             lost: Counter::new(COUNT_BITS, endpoints),
             dropped: Counter::new(COUNT_BITS, 2 * endpoints),
             header: packet.header(),
-            routing_bits: Field::new(0, packet.header().endpoint.end()),
+            routing_bits: packet.routing_bits(),
             link_count: Int(links),
             vcs: Int(vcs),
             ..Self::default()
@@ -334,12 +320,13 @@ impl Logic for Node {
                 self.routes.route.dest.next = self.route_registers[only].dest.val();
                 self.routes.route.port.next = self.route_registers[only].port.val();
                 self.routes.route.vc.next = self.route_registers[only].vc.val();
+                self.routes.route.detours.next = self.route_registers[only].detours.val();
             }
             self.routes.lookup[self.spare_lookup.val()].look.next =
                 self.route_registers[only].look.val();
             self.routes.lookup[self.spare_lookup.val()].header.next =
-                self.route_registers[only].dest.val();
-            self.route_registers[only].found_port.next =
+                self.route_registers[only].header.val();
+            self.route_registers[only].found_tag.next =
                 self.routes.lookup[self.spare_lookup.val()].output.val();
             self.route_registers[only].found_vc.next =
                 self.routes.lookup[self.spare_lookup.val()].vc.val();
@@ -473,6 +460,32 @@ impl Logic for Node {
             self.drops.next = self.drops.val()
                 + self.endpoints[e].dropped.val().get_bit(0)
                 + self.endpoints[e].dropped.val().get_bit(1);
+        }
+
+        for only in 0..self.switch.steering.len() {
+            self.switch.steering[only].is_up.next = self.link_up.val();
+            self.switch.steering[only].takes_none.next = false;
+            self.switch.steering[only].is_random.next = self.detours_by_chance.val();
+        }
+        for only in 0..self.detour_registers.len() {
+            clock!(self, clock, detour_registers[only]);
+            self.detour_registers[only].rst.next = self.rst.val();
+            AccessOut::join(
+                &mut self.slaves[0].slave[self.detour_slave.val()],
+                &mut self.detour_registers[only].bus,
+            );
+            self.switch.steering[0].takes_none.next = self.detour_registers[only].takes_none.val();
+            self.switch.steering[0].is_random.next = self.detour_registers[only].is_random.val();
+            for l in 0..self.links.len() {
+                self.detoured.next = self.detoured.val().replace_bit(
+                    l,
+                    self.switch.departure[l].valid.val()
+                        && self.switch.departure[l].last.val()
+                        && self.switch.departure[l].tag.val() == self.detour_channel.val(),
+                );
+            }
+            self.detour_registers[only].detoured.next = self.detoured.val();
+            self.control[0].counts.detours.next = self.detour_registers[only].count.val();
         }
 
         self.lost.clear.next = self.routes.loading.val();

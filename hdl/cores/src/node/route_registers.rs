@@ -9,7 +9,7 @@ use linkloom_registers::{route, routing};
 use linkloom_verilog::dialect::*;
 
 use super::NodeShape;
-use crate::control::bus::{AccessIn, AccessOut, field};
+use crate::control::bus::{AccessIn, AccessOut, DATA_BITS, field, narrow_field};
 use crate::control::{Bank, Decoder, Splitter, word};
 use crate::primitives::index_bits;
 
@@ -26,10 +26,13 @@ pub struct RouteRegisters {
     pub is_rewritten: Signal<In, Bit>,
     pub write: Signal<Out, Bit>,
     pub dest: Wire<Out>,
+    /// A header for `dest` that gets all of its route.
+    pub header: Wire<Out>,
     pub port: Wire<Out>,
     pub vc: Wire<Out>,
+    pub detours: Wire<Out>,
     pub look: Signal<Out, Bit>,
-    pub found_port: Wire<In>,
+    pub found_tag: Wire<In>,
     pub found_vc: Wire<In>,
 
     splitter: Splitter,
@@ -53,6 +56,10 @@ pub struct RouteRegisters {
     vc_bits: Field,
     used_port_bits: Field,
     used_vc_bits: Field,
+    detour_bits: Field,
+    port_in_tag: Field,
+    detours_in_tag: Field,
+    is_unordered: Field,
     links: Int,
     vcs: Int,
 }
@@ -61,6 +68,7 @@ impl RouteRegisters {
     pub fn new(shape: &NodeShape) -> Self {
         let (port_bits, vc_bits) = (shape.route_port_bits(), index_bits(shape.vcs));
         let node_bits: usize = shape.packet().node_bits;
+        let port_in_tag: Field = Field::new(0, index_bits(shape.outputs()));
         Self {
             about: About::new(
                 "route_registers",
@@ -69,12 +77,18 @@ impl RouteRegisters {
             dest: Wire::new(node_bits),
             port: Wire::new(port_bits),
             vc: Wire::new(vc_bits),
-            found_port: Wire::new(index_bits(shape.outputs())),
-            found_vc: Wire::new(vc_bits),
+            found_tag: Wire::new(shape.tag_bits()),
+            found_vc: Wire::new(shape.packet().header().vc.width()),
+            detours: Wire::new(shape.detour_bits()),
+            header: Wire::new(shape.packet().routing_bits().width()),
+            is_unordered: shape.packet().header().is_unordered,
+            port_in_tag,
+            detours_in_tag: port_in_tag.then(shape.detour_bits()),
+            detour_bits: narrow_field(route::DETOUR_LINKS, shape.detour_bits()),
             splitter: Splitter::new(2),
             bank: Bank::new(routing::BLOCK.times(1)),
             decoder: Decoder::new(route::BLOCK.times(1 << node_bits)),
-            read_data: Reg::new(field(route::VC).end()),
+            read_data: Reg::new(DATA_BITS),
             change: word(routing::CHANGE),
             reroute_bit: field(routing::REROUTE),
             progress: word(routing::PROGRESS),
@@ -82,8 +96,8 @@ impl RouteRegisters {
             is_rewritten_bit: field(routing::IS_REWRITTEN),
             port_bits: field(route::PORT),
             vc_bits: field(route::VC),
-            used_port_bits: Field::new(route::PORT.offset, port_bits),
-            used_vc_bits: Field::new(route::VC.offset, vc_bits),
+            used_port_bits: narrow_field(route::PORT, port_bits),
+            used_vc_bits: narrow_field(route::VC, vc_bits),
             links: Int(shape.links),
             vcs: Int(shape.vcs),
             ..Self::default()
@@ -132,6 +146,8 @@ impl Logic for RouteRegisters {
             && self.is_possible.q.val();
         self.write.next = self.writes.q.val();
         self.dest.next = self.decoder.instance.val();
+        self.header.next = self.dest.val() | (true << self.is_unordered.val());
+        self.detours.next = self.bus.write_data.val() >> self.detour_bits.val();
         self.port.next = self.bus.write_data.val() >> self.used_port_bits.val();
         self.vc.next = self.bus.write_data.val() >> self.used_vc_bits.val();
 
@@ -139,8 +155,10 @@ impl Logic for RouteRegisters {
         self.looked.d.next = self.look.val();
         self.read_data.d.next = 0.into();
         if self.looked.q.val() {
-            self.read_data.d.next = (self.found_port.val() << self.port_bits.val())
-                | (self.found_vc.val() << self.vc_bits.val());
+            self.read_data.d.next = ((self.found_tag.val() >> self.port_in_tag.val())
+                << self.port_bits.val())
+                | (self.found_vc.val() << self.vc_bits.val())
+                | ((self.found_tag.val() >> self.detours_in_tag.val()) << self.detour_bits.val());
         }
         self.is_done.d.next = self.looked.q.val() || self.writes.q.val();
         self.splitter.slave[1].done.next = self.is_done.q.val();

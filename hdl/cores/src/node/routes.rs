@@ -4,7 +4,8 @@
 //! go the same way. After reset, this node's are copied into the tables.
 //!
 //! Ports: `lookup` takes a header's first word, and gives its output and virtual channel a cycle
-//! later. `route_*` writes one entry. `wipe` visits every node's number once while `loading`.
+//! later. An unordered packet's detours come above the output.
+//! `route_*` writes one entry. `wipe` visits every node's number once while `loading`.
 //! Timing: loading takes a cycle for each number, and two more for each run.
 //! Reset: starts loading, from when `node` must be steady. Once routes have been written, they are
 //! kept, unless `route.restore` is high too: the node must go on agreeing with the others.
@@ -30,6 +31,7 @@ pub struct RoutePort {
     pub dest: Wire<In>,
     pub port: Wire<In>,
     pub vc: Wire<In>,
+    pub detours: Wire<In>,
     pub restore: Signal<In, Bit>,
     /// Writes are ignored while this is low.
     pub ready: Signal<Out, Bit>,
@@ -41,6 +43,7 @@ impl RoutePort {
             dest: Wire::new(shape.packet().node_bits),
             port: Wire::new(shape.route_port_bits()),
             vc: Wire::new(index_bits(shape.vcs)),
+            detours: Wire::new(shape.detour_bits()),
             ..Self::default()
         }
     }
@@ -75,10 +78,13 @@ pub struct Routes {
     write_entry: Reg,
     table: Vec<Table>,
     endpoint: Vec<Reg>,
+    is_unordered: Vec<Reg>,
 
     header: Header,
     port: Field,
     vc: Field,
+    detours: Field,
+    detours_in_tag: Field,
     hop: Field,
     run_end: Field,
     above_run: Field,
@@ -101,10 +107,11 @@ impl Routes {
         let header: Header = shape.packet().header();
         // The registers read a table of their own.
         let inputs: usize = shape.outputs() + usize::from(shape.control.is_some());
-        let (node_bits, output_bits) = (header.destination.width(), index_bits(shape.outputs()));
+        let node_bits: usize = header.destination.width();
         let port: Field = Field::new(0, shape.route_port_bits());
-        let vc: Field = port.then(header.vc.width());
-        let run_end: Field = vc.then(node_bits);
+        let vc: Field = port.then(index_bits(shape.vcs));
+        let detours: Field = vc.then(shape.detour_bits());
+        let run_end: Field = detours.then(node_bits);
 
         let rows: Vec<_> = (0..1 << node_bits)
             .map(|node| {
@@ -116,11 +123,17 @@ impl Routes {
             .collect();
         let run_bits: usize = index_bits(rows.iter().map(Vec::len).fold(2, usize::max));
         let word = |&(last, hop): &(usize, Option<Hop>)| {
-            let Hop { port, vc: channel } = hop.unwrap_or(Hop {
+            let Hop {
+                port,
+                vc: channel,
+                detours: links,
+            } = hop.unwrap_or(Hop {
                 port: shape.links,
                 vc: 0,
+                detours: 0,
             });
             (port | channel << vc.offset() | last << run_end.offset()) as u32
+                | links << detours.offset()
         };
         let words = rows.iter().flat_map(|row| {
             row.iter()
@@ -129,9 +142,9 @@ impl Routes {
                 .take(1 << run_bits)
         });
         let lookup = |_| Lookup {
-            header: Wire::new(header.endpoint.end()),
-            output: Wire::new(output_bits),
-            vc: Wire::new(vc.width()),
+            header: Wire::new(shape.packet().routing_bits().width()),
+            output: Wire::new(shape.tag_bits()),
+            vc: Wire::new(header.vc.width()),
             ..Lookup::default()
         };
         Self {
@@ -149,15 +162,18 @@ impl Routes {
             current: Reg::new(run_end.end()),
             destination: Reg::new(node_bits),
             write_address: Reg::new(node_bits),
-            write_entry: Reg::new(vc.end()),
+            write_entry: Reg::new(detours.end()),
             table: (0..inputs)
-                .map(|_| Table::new(node_bits, vc.end()))
+                .map(|_| Table::new(node_bits, detours.end()))
                 .collect(),
             endpoint: Reg::many(inputs, header.endpoint.width()),
+            is_unordered: Reg::many(inputs, header.is_unordered.width()),
+            detours,
+            detours_in_tag: Field::new(index_bits(shape.outputs()), detours.width()),
             header,
             port,
             vc,
-            hop: Field::new(0, vc.end()),
+            hop: Field::new(0, detours.end()),
             run_end,
             above_run: Field::new(run_bits, node_bits),
             links: Int(shape.links),
@@ -215,8 +231,9 @@ impl Logic for Routes {
             self.write.d.next = self.route.write.val();
             self.is_rewritten.d.next = self.is_rewritten.q.val() || self.route.write.val();
             self.write_address.d.next = self.route.dest.val();
-            self.write_entry.d.next =
-                self.route.port.val() | (self.route.vc.val() << self.vc.val());
+            self.write_entry.d.next = self.route.port.val()
+                | (self.route.vc.val() << self.vc.val())
+                | (self.route.detours.val() << self.detours.val());
             if self.route.port.val() >= self.links.val() || self.route.vc.val() >= self.vcs.val() {
                 self.write_entry.d.next = self.links.val().into();
             }
@@ -232,7 +249,7 @@ impl Logic for Routes {
 
         for i in 0..self.table.len() {
             clock!(self, clock, table[i]);
-            dff_setup!(self, clock, endpoint[i]);
+            dff_setup!(self, clock, endpoint[i], is_unordered[i]);
             self.table[i].write.next = self.write.q.val();
             self.table[i].write_address.next = self.write_address.q.val();
             self.table[i].write_entry.next = self.write_entry.q.val();
@@ -241,9 +258,16 @@ impl Logic for Routes {
                 self.lookup[i].header.val() >> self.header.destination.val();
             if self.lookup[i].look.val() {
                 self.endpoint[i].d.next = self.lookup[i].header.val() >> self.header.endpoint.val();
+                self.is_unordered[i].d.next =
+                    self.lookup[i].header.val() >> self.header.is_unordered.val();
             }
             self.lookup[i].vc.next = self.table[i].entry.val() >> self.vc.val();
             self.lookup[i].output.next = self.table[i].entry.val() >> self.port.val();
+            if self.is_unordered[i].q.val().any() {
+                self.lookup[i].output.next = (self.table[i].entry.val() >> self.port.val())
+                    | ((self.table[i].entry.val() >> self.detours.val())
+                        << self.detours_in_tag.val());
+            }
             for e in 1..self.endpoints.val() {
                 if self.table[i].entry.val() >> self.port.val() == self.links.val()
                     && self.endpoint[i].q.val() == e

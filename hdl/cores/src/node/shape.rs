@@ -16,6 +16,18 @@ const SHORTEST_PACKET_BYTES: usize = 4 + 1 + 4;
 pub struct Hop {
     pub port: usize,
     pub vc: usize,
+    /// A bit for each link that an unordered packet may take instead.
+    pub detours: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Adaptive {
+    /// For each link, the detours that stay open to a packet that came in on its route, and on a detour.
+    pub after: Vec<[u32; 2]>,
+    /// Detours are longer than routes.
+    pub is_indirect: bool,
+    /// A packet picks among them by chance, and not in turn.
+    pub is_random: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +35,9 @@ pub struct NodeShape {
     /// Each link's, with one lane.
     pub channel: ChannelShape,
     pub links: usize,
+    /// Those that routes use. Detours have one more.
     pub vcs: usize,
+    pub adaptive: Option<Adaptive>,
     /// The fewest words in each virtual channel's buffer.
     pub least_buffer: usize,
     pub mtu: usize,
@@ -43,7 +57,8 @@ impl NodeShape {
         let widest: PacketShape = PacketShape {
             bytes: self.channel.bytes,
             node_bits: index_bits(self.routes.len()).max(1),
-            vcs: self.vcs,
+            vcs: self.vcs + usize::from(self.adaptive.is_some()),
+            has_unordered: self.adaptive.is_some(),
             endpoints: self.endpoints,
             mtu: self.mtu,
             least_sequence_bits: MOST_SEQUENCE_BITS,
@@ -86,6 +101,16 @@ impl NodeShape {
     /// The switch's outputs: the links, then the endpoints.
     pub fn outputs(&self) -> usize {
         self.links + self.endpoints
+    }
+
+    /// Of a route's detours: one for each link, if there are any.
+    pub fn detour_bits(&self) -> usize {
+        self.adaptive.as_ref().map_or(0, |_| self.links)
+    }
+
+    /// What a route table gives the switch: an output, and then the detours.
+    pub fn tag_bits(&self) -> usize {
+        index_bits(self.outputs()) + self.detour_bits()
     }
 
     /// Bits of a route's port, where the number of links means this node.

@@ -6,8 +6,10 @@
 //! Reset: drops every frame inside.
 
 mod asker;
+mod chooser;
 mod early_asker;
 mod ingress;
+mod outlook;
 mod output;
 mod queue;
 mod referee;
@@ -18,12 +20,14 @@ use linkloom_verilog::dialect::*;
 use crate::primitives::{RamStyle, index_bits};
 use crate::stream::{AxisIn, AxisOut, Payload, WordsOut};
 pub use asker::Asker;
+pub use chooser::Chooser;
 pub use early_asker::EarlyAsker;
 pub use ingress::Ingress;
+pub use outlook::{Detouring, Outlook, OutlookIn, OutlookOut, Steering};
 pub use output::Output;
 pub use queue::{DrainIn, DrainOut, Queue, QueueShape};
 pub use referee::Referee;
-pub use switch::{Pace, Switch};
+pub use switch::{Channels, Pace, Switch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RouterShape {
@@ -91,6 +95,7 @@ impl Router {
             outputs: shape.reach(queue % queues).into_iter().map(Some).collect(),
             behind_credits: false,
             channels: 0..1,
+            detours: 0,
         };
         let all_queues: Vec<QueueShape> = (0..ports * queues).map(queue).collect();
         let summary: String = format!(

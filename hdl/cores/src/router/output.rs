@@ -26,11 +26,14 @@ pub struct Output {
     pub word: Vec<Wire<In>>,
     pub blocked: Wire<In>,
     pub departure: WordsOut,
+    /// With detours: a queue asks for it, other than the one that has it.
+    pub is_awaited: Wire<Out>,
 
     arbiter: Vec<RoundRobin>,
     referee: Vec<Referee>,
     chosen: Reg,
     is_chosen: Wire<Local>,
+    chosen_word: Vec<Wire<Local>>,
     /// The choice again, one-hot and a cycle late.
     connected: Reg,
     finishes: Signal<Local, Bit>,
@@ -43,7 +46,7 @@ impl Output {
     pub fn new(queues: usize, width: usize, pace: Pace, channels: &[Vec<usize>]) -> Self {
         let summary: String =
             format!("One switch output. It takes whole frames from {queues} queues in turn.");
-        let has_referee: bool = matches!(pace, Pace::Channelled { .. });
+        let has_referee: bool = pace.channels().is_some();
         let referee: Option<Referee> = has_referee.then(|| Referee::new(queues, channels));
         let asking = referee.iter().flat_map(|it| &it.asking);
         let tag_bits: usize = index_bits(if has_referee { channels.len() } else { queues });
@@ -61,6 +64,8 @@ impl Output {
             referee: optional(referee),
             chosen: Reg::new(if has_referee { 0 } else { tag_bits }),
             is_chosen: Wire::new(queues),
+            chosen_word: wires(if has_referee { queues } else { 0 }, width),
+            is_awaited: Wire::new(pace.detour_links().min(1)),
             connected: Reg::new(if pace == Pace::Registered { queues } else { 0 }),
             is_direct: Flag::new(pace == Pace::Direct),
             ..Self::default()
@@ -123,13 +128,17 @@ impl Logic for Output {
             }
             self.is_chosen.next = self.referee[only].connected.val();
             for queue in 0..self.word.len() {
+                self.chosen_word[queue].next = 0.into();
                 if self.is_chosen.val().get_bit(queue) {
-                    self.departure.word.next = self.departure.word.val() | self.word[queue].val();
+                    self.chosen_word[queue].next = self.word[queue].val();
                 }
+                self.departure.word.next =
+                    self.departure.word.val() | self.chosen_word[queue].val();
             }
             self.departure.valid.next = (self.is_chosen.val() & self.valid.val()).any();
             self.departure.last.next = (self.is_chosen.val() & self.last.val()).any();
             self.departure.tag.next = self.referee[only].channel.val();
+            self.is_awaited.next = (self.request.val() & !self.is_chosen.val()).any().into();
         }
 
         self.grant.next = 0.into();

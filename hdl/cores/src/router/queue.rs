@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use linkloom_verilog::dialect::*;
 
-use super::{Asker, EarlyAsker, Pace};
+use super::{Asker, EarlyAsker, OutlookIn, Pace};
 use crate::primitives::{Fifo, PacketStore, Release, index_bits};
 use crate::stream::WordsIn;
 
@@ -43,6 +43,8 @@ pub struct QueueShape {
     pub behind_credits: bool,
     /// The virtual channels that its frames may ask for, at the pace that has them.
     pub channels: Range<usize>,
+    /// A bit for each link that its packets may take as a detour. Theirs follow the output in a tag.
+    pub detours: u32,
 }
 
 #[derive(LogicBlock, Default)]
@@ -53,6 +55,7 @@ pub struct Queue {
     pub arrival: WordsIn,
     pub request: Wire<Out>,
     pub asking: Vec<Wire<Out>>,
+    pub outlook: Vec<OutlookIn>,
     pub grant: Wire<In>,
     pub valid: Signal<Out, Bit>,
     pub word: Wire<Out>,
@@ -85,6 +88,9 @@ pub struct Queue {
     behind_credits: Flag,
     is_direct: Flag,
     channel_bits: Field,
+    kept_tag: Field,
+    exit_bits: Field,
+    detour_bits: Field,
     word_bits: Field,
     tag_bits: Field,
     last_bit: Field,
@@ -100,21 +106,17 @@ impl Queue {
             ..
         } = *shape;
         let word_bits: Field = Field::new(0, width);
-        let tag_bits: Field = word_bits.then(index_bits(shape.outputs.len()));
+        let asker: Option<Asker> = pace.channels().map(|channels| Asker::new(shape, channels));
+        let exit_bits: Field = Field::new(0, index_bits(shape.outputs.len()));
+        let detour_bits: Field = exit_bits.then(asker.as_ref().map_or(0, |it| it.detours.width()));
+        let tag_bits: Field = word_bits.then(detour_bits.end());
         let summary: String = format!(
             "One virtual channel: a buffer of {depth} words and a head register. The frame at the head \
              holds one bit of `request` high until its last word has left."
         );
-        let (asker, channel_bits) = match pace {
-            Pace::Channelled { vcs, vc_offset } => (
-                Some(Asker::new(shape.outputs.len(), shape.channels.clone(), vcs)),
-                Field::new(vc_offset, index_bits(vcs)),
-            ),
-            _ => (None, Field::new(0, 0)),
-        };
         Self {
             about: About::new("queue", summary),
-            arrival: WordsIn::new(width, tag_bits.width()),
+            arrival: WordsIn::new(width, exit_bits.width() + pace.detour_links()),
             request: Wire::new(shape.outputs.len()),
             asking: wires(
                 asker.as_ref().map_or(0, |it| it.asking.len()),
@@ -125,9 +127,17 @@ impl Queue {
                     .is_none()
                     .then(|| EarlyAsker::new(shape.outputs.len(), behind_credits)),
             ),
+            outlook: optional(
+                (detour_bits.width() > 0).then(|| OutlookIn::new(detour_bits.width())),
+            ),
             asker: optional(asker),
             is_direct: Flag::new(pace == Pace::Direct),
-            channel_bits,
+            channel_bits: pace.channels().map_or(Field::new(0, 0), |it| {
+                Field::new(it.vc_offset, index_bits(it.vcs))
+            }),
+            kept_tag: Field::new(0, tag_bits.width()),
+            exit_bits,
+            detour_bits,
             grant: Wire::new(shape.outputs.len()),
             word: Wire::new(width),
             drain: optional(behind_credits.then(DrainOut::default)),
@@ -182,7 +192,8 @@ impl Logic for Queue {
         }
         self.advance.next = self.granted.val() || !self.head_valid.q.val();
 
-        self.entry.next = self.arrival.word.val() | (self.arrival.tag.val() << self.tag_bits.val());
+        self.entry.next = self.arrival.word.val()
+            | ((self.arrival.tag.val() >> self.kept_tag.val()) << self.tag_bits.val());
         if self.behind_credits.val() {
             clock!(self, clock, store[0]);
             self.store[0].rst.next = self.rst.val();
@@ -245,16 +256,26 @@ impl Logic for Queue {
             self.asker[only].ends.next = self.ends.val();
             self.asker[only].has_header.next =
                 self.head_valid.q.val() || (self.arrival.valid.val() && self.is_empty.val());
-            self.asker[only].exit.next = self.arrival.tag.val();
+            self.asker[only].exit.next = self.arrival.tag.val() >> self.exit_bits.val();
+            self.asker[only].detours.next = self.arrival.tag.val() >> self.detour_bits.val();
             self.asker[only].channel.next = self.arrival.word.val() >> self.channel_bits.val();
             if self.head_valid.q.val() {
-                self.asker[only].exit.next = self.head_tag.q.val();
+                self.asker[only].exit.next = self.head_tag.q.val() >> self.exit_bits.val();
+                self.asker[only].detours.next = self.head_tag.q.val() >> self.detour_bits.val();
                 self.asker[only].channel.next = self.head_word.q.val() >> self.channel_bits.val();
             }
             self.request.next = self.asker[only].request.val();
             self.last.next = self.head_last.q.val();
             for c in 0..self.asking.len() {
                 self.asking[c].next = self.asker[only].asking[c].val();
+            }
+        }
+
+        for only in 0..self.outlook.len() {
+            OutlookIn::link(&mut self.outlook[only], &mut self.asker[0].outlook[only]);
+            self.asker[0].granted.next = self.was_granted.q.val();
+            if self.asker[0].withdraws.val().any() {
+                self.was_granted.d.next = 0.into();
             }
         }
 

@@ -9,7 +9,7 @@
 
 use linkloom_verilog::dialect::*;
 
-use super::{DrainOut, Output, Queue, QueueShape};
+use super::{Detouring, DrainOut, Outlook, OutlookOut, Output, Queue, QueueShape, Steering};
 use crate::primitives::index_bits;
 use crate::stream::{WordsIn, WordsOut};
 
@@ -23,7 +23,32 @@ pub enum Pace {
     Registered,
     /// The same with virtual channels, which a frame's first word names: 5 cycles, and 3 between
     /// frames. A frame does not start on a channel that is `blocked`.
-    Channelled { vcs: usize, vc_offset: usize },
+    Channelled(Channels),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Channels {
+    pub vcs: usize,
+    /// Where a frame's first word names one.
+    pub vc_offset: usize,
+    /// With this, a queue's last channel is for detours.
+    pub detouring: Option<Detouring>,
+}
+
+impl Pace {
+    pub(super) fn channels(self) -> Option<Channels> {
+        match self {
+            Pace::Channelled(channels) => Some(channels),
+            _ => None,
+        }
+    }
+
+    /// How many links a tag offers as detours.
+    pub(super) fn detour_links(self) -> usize {
+        self.channels()
+            .and_then(|it| it.detouring)
+            .map_or(0, |it| it.links)
+    }
 }
 
 /// A queue's request for one channel of an output, and its position as each side counts.
@@ -64,9 +89,11 @@ pub struct Switch {
     pub blocked: Vec<Wire<In>>,
     pub drain: Vec<DrainOut>,
     pub head: Vec<Head>,
+    pub steering: Vec<Steering>,
 
     queue: Vec<Queue>,
     output: Vec<Output>,
+    outlook: Vec<Outlook>,
     grants: Vec<Wire<Local>>,
     requests: Vec<Wire<Local>>,
     valids: Vec<Wire<Local>>,
@@ -74,27 +101,31 @@ pub struct Switch {
     askings: Vec<Vec<Wire<Local>>>,
     cross: Vec<Crosspoint>,
     claim: Vec<Claim>,
+    /// The queues whose packets may take detours.
+    strayer: Vec<Int>,
     discarded: Vec<Const>,
 }
 
 /// Every claim, and for each output and channel the ranks of the queues that have one.
 fn claims(
     cross: &[Crosspoint],
-    queues: &[QueueShape],
+    queues: &[Queue],
+    first_channels: &[usize],
     channels: &[usize],
     pace: Pace,
 ) -> (Vec<Claim>, Vec<Vec<Vec<usize>>>) {
-    if !matches!(pace, Pace::Channelled { .. }) {
+    if pace.channels().is_none() {
         return (Vec::new(), vec![Vec::new(); channels.len()]);
     }
     let mut ranks: Vec<Vec<Vec<usize>>> = channels.iter().map(|&n| vec![Vec::new(); n]).collect();
     let mut claims: Vec<Claim> = Vec::new();
     for point in cross {
         let takes_any: bool = channels[point.output.0] == 1;
+        let first: usize = first_channels[point.queue.0];
         let open = if takes_any {
             0..1
         } else {
-            queues[point.queue.0].channels.clone()
+            first..first + queues[point.queue.0].asking.len()
         };
         for (own_channel, channel) in open.enumerate() {
             let members: &mut Vec<usize> = &mut ranks[point.output.0][channel];
@@ -134,7 +165,13 @@ impl Switch {
                 fan_in[output] += 1;
             }
         }
-        let (claim, ranks) = claims(&cross, queues, channels, pace);
+        let queue: Vec<Queue> = queues
+            .iter()
+            .map(|shape| Queue::new(shape, width, pace))
+            .collect();
+        let first_channels: Vec<usize> = queues.iter().map(|shape| shape.channels.start).collect();
+        let (claim, ranks) = claims(&cross, &queue, &first_channels, channels, pace);
+        let detouring = pace.channels().filter(|it| it.detouring.is_some());
         let bit_per_queue = || fan_in.iter().map(|&queues| Wire::new(queues)).collect();
         let output: Vec<Output> = fan_in
             .iter()
@@ -155,7 +192,7 @@ impl Switch {
             ),
             arrival: slots
                 .clone()
-                .map(|slots| WordsIn::new(width, index_bits(slots)))
+                .map(|slots| WordsIn::new(width, index_bits(slots) + pace.detour_links()))
                 .collect(),
             blocked: output
                 .iter()
@@ -178,10 +215,15 @@ impl Switch {
                 .iter()
                 .map(|output| WordsOut::new(width, output.departure.tag.width()))
                 .collect(),
-            queue: queues
-                .iter()
-                .map(|shape| Queue::new(shape, width, pace))
+            strayer: (0..queue.len())
+                .filter(|&q| !queue[q].outlook.is_empty())
+                .map(Int)
                 .collect(),
+            steering: optional(detouring.map(|_| Steering::new(pace.detour_links()))),
+            outlook: optional(
+                detouring.map(|it| Outlook::new(pace.detour_links(), 0..it.vcs, it.vcs)),
+            ),
+            queue,
             output,
             grants: slots.map(Wire::new).collect(),
             discarded: queues
@@ -235,6 +277,19 @@ impl Logic for Switch {
             self.queue[q].rst.next = self.rst.val();
             self.queue[q].grant.next = self.grants[q].val();
             WordsIn::link(&mut self.arrival[q], &mut self.queue[q].arrival);
+        }
+        for only in 0..self.outlook.len() {
+            clock!(self, clock, outlook[only]);
+            Steering::link(&mut self.steering[0], &mut self.outlook[only].steering);
+            for l in 0..self.outlook[0].link.len() {
+                self.outlook[only].link[l].is_ready.next = self.departure[l].ready.val();
+                self.outlook[only].link[l].blocked.next = self.blocked[l].val();
+                self.outlook[only].link[l].is_wanted.next = self.requests[l].val().any();
+                self.outlook[only].link[l].is_awaited.next = self.output[l].is_awaited.val().any();
+            }
+        }
+        for s in 0..self.strayer.len() {
+            OutlookOut::join(&mut self.outlook[0].outlook, &mut self.queue[self.strayer[s].val()].outlook[0]);
         }
         for q in 0..self.drain.len() {
             DrainOut::link(&mut self.drain[q], &mut self.queue[q].drain[0]);

@@ -37,6 +37,7 @@ impl Pair {
                 endpoints: 1,
                 mtu: 64,
                 least_sequence_bits: 10,
+                has_unordered: false,
             },
             least_buffer: 0,
             design_hash: 1,

@@ -17,6 +17,7 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
                 (to != node).then_some(Hop {
                     port: 0,
                     vc: to % vcs,
+                    detours: 2,
                 })
             })
             .collect()
@@ -30,6 +31,7 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
         links,
         vcs,
         least_buffer: 0,
+        adaptive: None,
         mtu: 16,
         endpoints,
         user_clock: false,
@@ -113,6 +115,7 @@ fn the_crossing_to_a_user_clock() {
         endpoints: 1,
         mtu: 16,
         least_sequence_bits: 4,
+        has_unordered: true,
     };
     let (mut sent, mut received, mut resets) = (0, 0, 0);
     compare(Crossing::new(packets), 3000, |crossing, random| {

@@ -2,7 +2,7 @@
 
 use linkloom_cores::primitives::{Fifo, Ram, RamStyle, RoundRobin};
 use linkloom_cores::router::{
-    Ingress, Output, Pace, Queue, QueueShape, Router, RouterShape, Switch,
+    Channels, Ingress, Output, Pace, Queue, QueueShape, Router, RouterShape, Switch,
 };
 use linkloom_cores::stream::{AxisIn, WordsIn};
 use linkloom_sim::Random;
@@ -11,10 +11,11 @@ use rand::Rng;
 
 use crate::support::{assert_portable, library, run_in_icarus, sabotaged, verilog};
 
-const CHANNELLED: Pace = Pace::Channelled {
+const CHANNELLED: Pace = Pace::Channelled(Channels {
     vcs: 3,
     vc_offset: 2,
-};
+    detouring: None,
+});
 
 fn fifo_to(outputs: &[usize]) -> QueueShape {
     QueueShape {
@@ -22,6 +23,7 @@ fn fifo_to(outputs: &[usize]) -> QueueShape {
         outputs: outputs.iter().copied().map(Some).collect(),
         behind_credits: false,
         channels: 0..3,
+        detours: 0,
     }
 }
 
