@@ -69,6 +69,7 @@ pub fn node_shape(settings: &NodeSettings, network: &Network) -> NodeShape {
             is_indirect: network.has_indirect_routes(),
             is_random: choice == Choice::Random,
         }),
+        weights: settings.classes.weights().to_vec(),
         least_buffer: settings.buffer.unwrap_or(0),
         mtu: settings.mtu,
         endpoints: settings.all_endpoints(),
@@ -113,6 +114,10 @@ pub fn control_shape(design: &Design) -> Option<ControlShape> {
         traffic: settings.traffic,
         tuning: settings.tuning,
         awaits_number: settings.awaits_number,
+        classes: match &design.core {
+            Core::Node { node, .. } if node.classes.count() > 1 => node.classes.count(),
+            _ => 0,
+        },
         is_adaptive: matches!(&design.core, Core::Node { network, .. } if network.is_adaptive),
     })
 }

@@ -10,6 +10,7 @@ mod node;
 mod pcs;
 mod processor;
 mod router;
+mod services;
 mod table;
 mod testers;
 mod thesis;
@@ -30,6 +31,7 @@ fn main() -> Result<()> {
         mail::GROUPS,
         boards::GROUPS,
         processor::GROUPS,
+        services::GROUPS,
         pcs::GROUPS,
         testers::GROUPS,
         thesis::GROUPS,

@@ -7,6 +7,7 @@
 mod bert;
 mod board;
 mod cable;
+mod classes;
 mod control;
 mod design;
 mod expect;
@@ -29,6 +30,7 @@ mod traffic;
 pub use bert::{BertMode, BertSettings, BertTest};
 pub use board::{BoardSettings, Loopback, NodeId, Transceivers, UserModule};
 pub use cable::CableSettings;
+pub use classes::Classes;
 pub use control::{Bus, ControlSettings};
 pub use design::{Core, Design, OpenFile};
 pub use link::{AuroraSettings, LaneSettings, NativeFlow, cable_cycles};

@@ -5,6 +5,7 @@ use std::fmt;
 use crc::{CRC_32_ISO_HDLC, Crc, Digest};
 use serde::Serialize;
 
+use crate::classes::Classes;
 use crate::expect::{Checked, Refusal, as_whole, flag, text, whole, word};
 use crate::link::LaneSettings;
 use crate::network::{Cable, Hop, MAX_LINKS, MAX_VCS, Network, read_network};
@@ -12,6 +13,9 @@ use crate::raw::Value;
 use crate::reader::Reader;
 
 pub(crate) static DIGEST: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+
+/// A status has three bits to name one.
+const MAX_CHANNELS: usize = 8;
 
 /// How an unordered frame picks among equally good detours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -28,10 +32,11 @@ pub struct NodeSettings {
     pub lane: LaneSettings,
     /// Spare links are built too.
     pub links: usize,
-    /// Those that the routes use.
+    /// Those that the routes use, in each class.
     pub vcs: usize,
     /// With adaptive routing only.
     pub detours: Option<Choice>,
+    pub classes: Classes,
     /// The least number of words in each queue. The circuit rounds it up.
     pub buffer: Option<usize>,
     /// The most payload bytes in a packet: a whole number of words.
@@ -55,17 +60,38 @@ impl NodeSettings {
         let vcs: Option<usize> = reader.get("router.vcs", whole(1..=MAX_VCS));
         let detours: Option<Choice> = read_detours(reader);
         let routed: Option<(Network, usize)> = read_network(reader, links, vcs, detours.is_some());
+        let classes: Classes = Classes::read(reader);
         let node: NodeSettings = NodeSettings {
             lane,
             links,
             vcs: routed.as_ref().map_or(1, |&(_, vcs)| vcs),
             detours,
+            classes,
             buffer: reader.get("router.buffer", whole(2..=16384)),
             mtu: (reader.get("network.mtu", |value| mtu(value, lane.bytes))).unwrap_or(1024),
-            endpoints: reader.get("endpoint.count", whole(1..=4)).unwrap_or(1),
+            endpoints: reader
+                .get("endpoint.count", whole(1..=4))
+                .unwrap_or(classes.count()),
             processor_endpoint: false,
             user_clock: reader.get("endpoint.user_clock", flag).unwrap_or(false),
         };
+        reader.refuse_if(
+            node.endpoints < classes.count(),
+            "endpoint.count",
+            "is less than the number of classes, each of which needs an endpoint",
+            "remove it",
+        );
+        let reason: String = format!(
+            "needs {} virtual channels, {} for each class, and a link has at most {MAX_CHANNELS}",
+            node.channels(),
+            node.channels() / classes.count()
+        );
+        reader.refuse_if(
+            node.channels() > MAX_CHANNELS,
+            "classes.weights",
+            &reason,
+            "list fewer classes, or lower `router.vcs`",
+        );
         (node, routed.map(|(network, _)| network))
     }
 
@@ -75,7 +101,7 @@ impl NodeSettings {
 
     /// All the virtual channels of a link.
     pub fn channels(&self) -> usize {
-        self.vcs + usize::from(self.detours.is_some())
+        self.classes.count() * (self.vcs + usize::from(self.detours.is_some()))
     }
 
     /// A digest of all that the two ends of a cable must agree on. That includes the routes,
@@ -88,7 +114,7 @@ impl NodeSettings {
             }
         };
         add(&[self.lane.bytes, self.vcs, self.channels(), self.mtu]);
-        add(&[self.endpoints, self.all_endpoints()]);
+        add(&[self.endpoints, self.all_endpoints(), self.classes.count()]);
         add(&[network.nodes, network.hosts, network.cables.len()]);
         for Cable { a, b } in &network.cables {
             add(&[a.0, a.1, b.0, b.1]);
@@ -168,6 +194,9 @@ impl fmt::Display for NodeSettings {
             "links = {}, bytes = {}, vcs = {}, mtu = {}, endpoints = {}, user_clock = {}",
             self.links, self.lane.bytes, self.vcs, self.mtu, self.endpoints, self.user_clock
         )?;
+        if self.classes.count() > 1 {
+            write!(f, ", classes = {}", self.classes.count())?;
+        }
         self.detours
             .map_or(Ok(()), |_| f.write_str(", routing = adaptive"))
     }

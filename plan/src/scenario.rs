@@ -26,6 +26,8 @@ pub struct Scenario {
     pub awaits_numbers: bool,
     /// The share of frames that are marked unordered.
     pub unordered: f64,
+    /// For each endpoint, in place of `sim.load`. Empty if they all have that.
+    pub endpoint_loads: Vec<f64>,
 }
 
 impl Default for Scenario {
@@ -37,6 +39,7 @@ impl Default for Scenario {
             miswiring: Miswiring::default(),
             awaits_numbers: false,
             unordered: 0.0,
+            endpoint_loads: Vec::new(),
         }
     }
 }
@@ -119,6 +122,18 @@ impl Scenario {
             "needs adaptive routing",
             "write `routing = \"adaptive\"` in `[network]`",
         );
+        let loads: Option<Vec<f64>> = reader.get_each("sim.endpoint_loads", number(0.0..=1.0));
+        let is_miscounted = |loads: &Vec<f64>| loads.len() != node.endpoints;
+        let reason: String = format!(
+            "must have a load for each of the {} endpoints",
+            node.endpoints
+        );
+        reader.refuse_if(
+            loads.as_ref().is_some_and(is_miscounted),
+            "sim.endpoint_loads",
+            &reason,
+            "write 0 for one that sends nothing",
+        );
         let mut script: Option<Script> = network.map(|network| Script {
             network,
             cables: miswiring.cables(network),
@@ -134,6 +149,7 @@ impl Scenario {
             user_clock_ratio: ratio.unwrap_or(Scenario::default().user_clock_ratio),
             miswiring,
             awaits_numbers: false,
+            endpoint_loads: loads.unwrap_or_default(),
             unordered: node.detours.map_or(0.0, |_| unordered.unwrap_or(1.0)),
         }
     }

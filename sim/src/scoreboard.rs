@@ -96,11 +96,10 @@ impl Scoreboard {
         self.flows.entry(route).or_default().is_unordered = true;
     }
 
-    /// Judges a frame whose first word was valid in `cycle`.
-    pub fn check(&mut self, route: Route, bytes: &[u8], cycle: u64) {
-        if let Some(departure) = self.judge(route, bytes) {
-            self.timing.record(departure, cycle, bytes.len());
-        }
+    /// Judges a frame whose first word was valid in `cycle`, and says when it was sent if it is intact.
+    pub fn check(&mut self, route: Route, bytes: &[u8], cycle: u64) -> Option<Departure> {
+        self.judge(route, bytes)
+            .inspect(|&departure| self.timing.record(departure, cycle, bytes.len()))
     }
 
     /// Judges a frame without timing it, and says when it was sent if it is intact.
@@ -216,7 +215,7 @@ mod tests {
                     scoreboard.expect((0, 1), frame.as_bytes().into(), Departure::default());
                 }
                 (.., Some(start)) => scoreboard.check_cut_short((0, 1), start.as_bytes()),
-                _ => scoreboard.check((0, 1), word.as_bytes(), 5),
+                _ => _ = scoreboard.check((0, 1), word.as_bytes(), 5),
             }
         }
         scoreboard

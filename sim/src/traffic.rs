@@ -61,6 +61,7 @@ pub struct Schedule<'a> {
     traffic: &'a Traffic,
     fabric: Fabric,
     source: usize,
+    load: f64,
     random: Random,
     /// When the next frame is due, for a pattern.
     due: f64,
@@ -81,7 +82,7 @@ pub fn offered_cycles(traffic: &Traffic) -> u64 {
 /// have fewer.
 pub fn first_frames(
     traffic: &Traffic,
-    (ports, dimensions): (usize, &[usize]),
+    (ports, dimensions): (usize, Vec<usize>),
     word_bytes: usize,
     source: usize,
     count: usize,
@@ -110,15 +111,17 @@ pub fn first_frames(
 
 impl<'a> Schedule<'a> {
     pub fn new(traffic: &'a Traffic, fabric: Fabric, source: usize) -> Self {
-        Self::of_endpoint(traffic, fabric, source, 0)
+        Self::of_endpoint(traffic, fabric, source, 0, traffic.load)
     }
 
-    /// One of several schedules at the same source. Only the first plays a trace.
+    /// One of several schedules at the same source. Only the first plays a trace. At a `load` of 0,
+    /// a pattern sends nothing.
     pub fn of_endpoint(
         traffic: &'a Traffic,
         fabric: Fabric,
         source: usize,
         endpoint: usize,
+        load: f64,
     ) -> Self {
         let trace: Option<VecDeque<TraceFrame>> = match &traffic.pattern {
             Pattern::Trace(frames) => Some(
@@ -128,7 +131,7 @@ impl<'a> Schedule<'a> {
                     .copied()
                     .collect(),
             ),
-            _ => None,
+            _ => (load == 0.0).then(VecDeque::new),
         };
         let random: Random =
             random_stream(traffic.seed, "schedule", source + endpoint * fabric.ports);
@@ -136,6 +139,7 @@ impl<'a> Schedule<'a> {
             traffic,
             fabric,
             source,
+            load,
             random,
             due: 0.0,
             ends: traffic.cycles,
@@ -193,8 +197,7 @@ impl<'a> Schedule<'a> {
 
     /// An exponentially distributed pause that gives the wanted load on average.
     fn pause_after(&mut self, length: usize) -> f64 {
-        let mean: f64 =
-            length.div_ceil(self.fabric.word_bytes) as f64 * (1.0 / self.traffic.load - 1.0);
+        let mean: f64 = length.div_ceil(self.fabric.word_bytes) as f64 * (1.0 / self.load - 1.0);
         -mean * (1.0 - self.random.random::<f64>()).ln()
     }
 

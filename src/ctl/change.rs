@@ -14,7 +14,9 @@ use crate::interrupt::Interrupt;
 pub fn table(routes: &Routes, node: usize, links: usize, hosts: usize) -> Vec<u32> {
     let word = |host: usize| {
         let hop: Hop = routes.hop(node, host).unwrap_or(Hop { port: links, vc: 0 });
-        route::PORT.put(hop.port as u32) | route::VC.put(hop.vc as u32)
+        route::PORT.put(hop.port as u32)
+            | route::VC.put(hop.vc as u32)
+            | route::DETOUR_LINKS.put(routes.detours(node, host).into())
     };
     (0..hosts).map(word).collect()
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 use linkloom_plan::Network;
-use linkloom_sim::cluster::{ClusterReport, LinkReport};
+use linkloom_sim::cluster::{ClusterReport, EndpointReport, LinkReport};
 
 use super::Rows;
 use crate::drawing::{CableStyle, draw};
@@ -32,6 +32,25 @@ impl Rows for ClusterReport {
             "payload",
             format_args!("{:.4} Gb/s to each host", self.payload_gbps),
         )?;
+        for (index, endpoint) in self
+            .endpoints
+            .iter()
+            .enumerate()
+            .filter(|_| self.endpoints.len() > 1)
+        {
+            let EndpointReport {
+                throughput,
+                latency,
+            } = endpoint;
+            row(
+                f,
+                &format!("endpoint {index}"),
+                format_args!(
+                    "{throughput:.4} of full rate; latency mean {:.1}, max {} cycles",
+                    latency.mean, latency.max
+                ),
+            )?;
+        }
         let loads = self.links.iter().map(|link| link.load);
         let mean: f64 = loads.sum::<f64>() / self.links.len().max(1) as f64;
         if let Some(LinkReport {

@@ -16,6 +16,7 @@
 #[macro_use]
 mod define;
 pub mod adaptive;
+pub mod class;
 pub mod descriptor;
 pub mod frames;
 pub mod letter;
@@ -34,6 +35,8 @@ pub const LARGEST_MAP: &[Placed] = &[
     node::BLOCK.times(1),
     link::BLOCK.times(64),
     routing::BLOCK.times(1),
+    adaptive::BLOCK.times(1),
+    class::BLOCK.times(4),
     traffic::BLOCK.times(1),
     frames::BLOCK.times(1),
     mailbox::BLOCK.times(1),

@@ -7,7 +7,7 @@ use super::Setup;
 use crate::Random;
 use crate::axis::{Pins, Sink, Source, Stalls};
 use crate::scoreboard::{Bytes, Scoreboard};
-use crate::timing::Departure;
+use crate::timing::{Departure, Timing};
 use crate::traffic::{Fabric, Frame, Schedule, random_stream};
 use crate::verilator::{Library, Model};
 
@@ -20,7 +20,7 @@ struct Arrived {
 
 pub struct Endpoint<'a> {
     node: usize,
-    index: usize,
+    pub index: usize,
     /// Endpoints on each node.
     count: usize,
     hosts: usize,
@@ -75,7 +75,17 @@ impl<'a> Endpoint<'a> {
             unordered_share: setup.scenario.unordered,
             marks: random_stream(traffic.seed, "marks", node * count + index),
             mtu: setup.node.mtu,
-            schedule: Schedule::of_endpoint(traffic, fabric, node, index),
+            schedule: Schedule::of_endpoint(
+                traffic,
+                fabric,
+                node,
+                index,
+                *setup
+                    .scenario
+                    .endpoint_loads
+                    .get(index)
+                    .unwrap_or(&traffic.load),
+            ),
             source: Source::new(input, stalls(traffic.source_stall, "source")),
             sink: Sink::new(output, stalls(traffic.sink_stall, "sink"))
                 .in_pieces_of(setup.node.mtu),
@@ -146,14 +156,15 @@ impl<'a> Endpoint<'a> {
         }
     }
 
-    pub fn post_arrivals(&mut self, scoreboard: &mut Scoreboard) {
+    /// `timings` has an entry for each of a node's endpoints.
+    pub fn post_arrivals(&mut self, scoreboard: &mut Scoreboard, timings: &mut [Timing]) {
         for arrived in std::mem::take(&mut self.arrivals) {
             let route = (self.address(arrived.source), self.address(self.node));
             if arrived.is_marked {
                 self.marked += 1;
                 scoreboard.check_cut_short(route, &arrived.bytes);
-            } else {
-                scoreboard.check(route, &arrived.bytes, arrived.cycle);
+            } else if let Some(departure) = scoreboard.check(route, &arrived.bytes, arrived.cycle) {
+                timings[self.index].record(departure, arrived.cycle, arrived.bytes.len());
             }
         }
     }

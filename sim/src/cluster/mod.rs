@@ -24,13 +24,14 @@ use rayon::prelude::*;
 
 use crate::line::{LineSettings, Symbols};
 use crate::scoreboard::Scoreboard;
+use crate::timing::Timing;
 use crate::traffic::random_stream;
 use crate::verilator::{Library, Model};
 use crate::{Observer, Report};
 pub use hang::{Cause, Hang};
 use link::{Incoming, Outbox};
 use node::Node;
-pub use verdict::{ClusterReport, LinkReport};
+pub use verdict::{ClusterReport, EndpointReport, LinkReport};
 
 /// What to simulate.
 #[derive(Clone, Copy)]
@@ -50,6 +51,8 @@ pub struct Cluster<'a> {
     batch_cycles: u64,
     pool: Option<rayon::ThreadPool>,
     scoreboard: Scoreboard,
+    /// For each of a node's endpoints.
+    timings: Vec<Timing>,
     cycle: u64,
     traffic_start: Option<u64>,
     /// The numbers of the cables that the routes avoid.
@@ -118,6 +121,9 @@ impl<'a> Cluster<'a> {
             nodes,
             pool: None,
             scoreboard: Scoreboard::default(),
+            timings: (0..setup.node.endpoints)
+                .map(|_| Timing::default())
+                .collect(),
             cycle: 0,
             traffic_start: None,
             dead: network.dead.clone(),
@@ -196,7 +202,7 @@ impl<'a> Cluster<'a> {
             endpoint.post_departures(&mut self.scoreboard);
         }
         for endpoint in self.nodes.iter_mut().flat_map(|node| &mut node.endpoints) {
-            endpoint.post_arrivals(&mut self.scoreboard);
+            endpoint.post_arrivals(&mut self.scoreboard, &mut self.timings);
         }
     }
 

@@ -19,6 +19,8 @@ const WATCHDOG_CYCLES: u64 = 30_000;
 #[derive(Clone, Default)]
 pub struct Totals {
     pub bytes: u64,
+    /// The same, for each of a node's endpoints.
+    pub endpoint_bytes: Vec<u64>,
     /// For each node: its cycles, and the data words that each link has sent.
     pub nodes: Vec<(u64, Vec<u64>)>,
 }
@@ -135,6 +137,10 @@ impl<'a> Cluster<'a> {
     }
 
     pub(super) fn totals(&self) -> Totals {
+        let of_endpoint = |index: usize| {
+            let twins = self.endpoints().filter(|user| user.index == index);
+            twins.map(|user| user.sink.total_bytes).sum()
+        };
         let of_node = |node: &Node| {
             (
                 node.cycles,
@@ -143,6 +149,7 @@ impl<'a> Cluster<'a> {
         };
         Totals {
             bytes: self.bytes_out(),
+            endpoint_bytes: (0..self.setup.node.endpoints).map(of_endpoint).collect(),
             nodes: self.nodes.iter().map(of_node).collect(),
         }
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::node::Node;
 use super::run::{Course, Totals};
 use super::{Cause, Cluster, Hang};
+use crate::report::Latency;
 use crate::scoreboard::Break;
 use crate::{FrameCounts, FrameReport};
 
@@ -33,7 +34,15 @@ pub struct ClusterReport {
     /// How often one end of a link went down.
     pub link_falls: u64,
     pub hang: Option<Hang>,
+    pub endpoints: Vec<EndpointReport>,
     pub links: Vec<LinkReport>,
+}
+
+/// The endpoints of one number, and so of one traffic class, over all hosts.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EndpointReport {
+    pub throughput: f64,
+    pub latency: Latency,
 }
 
 /// One direction of a cable.
@@ -58,8 +67,18 @@ impl Cluster<'_> {
         let host_cycles: u64 = (0..self.setup.network.hosts)
             .map(|node| course.growth(|totals| totals.cycles(node)))
             .sum();
-        let bytes: u64 = course.growth(|totals| totals.bytes);
-        let throughput: f64 = bytes as f64 / (host_cycles.max(1) * lane.bytes as u64) as f64;
+        let rate = |bytes: u64| bytes as f64 / (host_cycles.max(1) * lane.bytes as u64) as f64;
+        let throughput: f64 = rate(course.growth(|totals| totals.bytes));
+        let endpoints = self
+            .timings
+            .iter()
+            .enumerate()
+            .map(|(index, timing)| EndpointReport {
+                throughput: rate(
+                    course.growth(|totals| *totals.endpoint_bytes.get(index).unwrap_or(&0)),
+                ),
+                latency: timing.latency(),
+            });
         let links: Vec<LinkReport> = self.link_reports(course);
         let sum = |figure: fn(&Node) -> u64| self.nodes.iter().map(figure).sum::<u64>();
         let report: ClusterReport = ClusterReport {
@@ -79,6 +98,7 @@ impl Cluster<'_> {
             replays: links.iter().map(|link| link.replays).sum(),
             link_falls: sum(|node| node.link_falls),
             hang,
+            endpoints: endpoints.collect(),
             links,
         };
         let failures: Vec<String> = self.failures(&report, course);

@@ -27,12 +27,12 @@ impl Plan {
                 ..
             } => (
                 traffic,
-                (network.hosts, &network.dimensions[..]),
+                (network.hosts, network.pattern_sides()),
                 network.hosts,
                 node.lane.bytes,
             ),
             Core::Aurora { link, traffic } => {
-                (traffic, (2, &[][..]), 1, link.lanes * link.lane.bytes)
+                (traffic, (2, Vec::new()), 1, link.lanes * link.lane.bytes)
             }
             other => bail!(
                 "`traffic` needs frames, and this design's core is `{}`",
@@ -46,7 +46,8 @@ impl Plan {
         }
         let of_source = |source: usize| {
             let wanted: usize = 1 + if is_trace { COUNT } else { count };
-            let frames: Vec<TraceFrame> = first_frames(traffic, grid, word_bytes, source, wanted);
+            let frames: Vec<TraceFrame> =
+                first_frames(traffic, grid.clone(), word_bytes, source, wanted);
             if is_trace {
                 checked_trace(frames)
             } else {

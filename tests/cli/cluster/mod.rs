@@ -1,5 +1,7 @@
 //! The network's promise, shown on clusters of the generated node.
 
+mod adaptive;
+mod classes;
 mod command;
 mod damage;
 mod disturbance;

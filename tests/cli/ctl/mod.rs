@@ -4,4 +4,5 @@ mod cluster;
 mod cores;
 mod port;
 mod rig;
+mod services;
 mod traffic;

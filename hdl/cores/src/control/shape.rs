@@ -1,7 +1,7 @@
 //! What a core's registers, and the ways to them, are built with.
 
 use linkloom_registers::{
-    Map, adaptive, descriptor, frames, link, mailbox, node, route, routing, traffic,
+    Map, adaptive, class, descriptor, frames, link, mailbox, node, route, routing, traffic,
 };
 
 use super::Tuning;
@@ -45,6 +45,8 @@ pub struct ControlShape {
     /// The node carries no frames until it is given a number.
     pub awaits_number: bool,
     pub is_adaptive: bool,
+    /// Traffic classes: none if there is only one.
+    pub classes: usize,
 }
 
 impl ControlShape {
@@ -77,6 +79,7 @@ impl ControlShape {
             node::BLOCK.times(1),
             link::BLOCK.times(self.links),
             adaptive::BLOCK.times(self.is_adaptive.into()),
+            class::BLOCK.times(self.classes),
             routing::BLOCK.times(is_node.into()),
             route::BLOCK.times(usize::from(is_node) << self.node_bits),
             traffic::BLOCK.times(self.traffic.into()),

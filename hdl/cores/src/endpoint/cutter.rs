@@ -7,7 +7,7 @@
 //! `dropped` is high for a cycle after it.
 //! A frame stays unordered only if it is a single piece.
 //! Timing: a piece is offered 2 cycles after its last word. `tready` does not depend on `s_axis`.
-//! Reset: drops everything. `tready` is low meanwhile.
+//! Reset: drops everything. `tready` is low meanwhile, and after `hush`.
 
 use linkloom_verilog::dialect::*;
 
@@ -24,6 +24,7 @@ pub struct Cutter {
     about: About,
     pub clock: Signal<In, Clock>,
     pub rst: Signal<In, Bit>,
+    pub hush: Signal<In, Bit>,
     /// This node is one of the hosts.
     pub may_send: Signal<In, Bit>,
     pub s_axis: AxisIn,
@@ -165,8 +166,10 @@ impl Logic for Cutter {
         self.has_room.d.next =
             self.waiting.q.val() < self.most_waiting.val() && self.store.has_room.val();
 
-        if self.rst.val() {
+        if self.rst.val() || self.hush.val() {
             self.has_room.d.next = false;
+        }
+        if self.rst.val() {
             self.words.d.next = 0.into();
             self.fills_packet.d.next = false;
             self.in_frame.d.next = false;

@@ -9,7 +9,8 @@
 //! Ports: `lost` is high for a cycle at each break, and `dropped` for each packet that is for
 //! another node. `errand` is a node to query or to answer; one that finds no room is asked again.
 //! Timing: a packet's payload starts 3 cycles after its header. `m_axis` is registers.
-//! Reset: drops everything. `wipe` clears one source's entry, and must visit them all.
+//! Reset: drops everything, and `hush` the word on offer.
+//! `wipe` clears one source's entry, and must visit them all.
 
 use linkloom_verilog::dialect::*;
 
@@ -27,6 +28,7 @@ pub struct Joiner {
     about: About,
     pub clock: Signal<In, Clock>,
     pub rst: Signal<In, Bit>,
+    pub hush: Signal<In, Bit>,
     pub node: Wire<In>,
     pub wipe: Signal<In, Bit>,
     pub wipe_address: Wire<In>,
@@ -341,6 +343,8 @@ impl Logic for Joiner {
             self.aborting.d.next = false;
             self.in_payload.d.next = false;
             self.errand_waits.d.next = false;
+        }
+        if self.rst.val() || self.hush.val() {
             self.out_valid.d.next = false;
         }
     }

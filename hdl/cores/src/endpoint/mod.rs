@@ -4,7 +4,8 @@
 //! which answers on `next_*` a cycle later. While `flush`, the switch is being emptied: no packet is
 //! begun, and `is_idle` rises once the last has gone.
 //! Timing: a packet is held whole at both ends, so a frame takes about twice its length here.
-//! Reset: `rst` must last until `wipe` has visited every node's number.
+//! Reset: `rst` must last until `wipe` has visited every node's number. It reaches so many registers that
+//! it may come a cycle late; `hush` stops the streams meanwhile.
 
 mod buffer;
 mod crossing;
@@ -50,6 +51,7 @@ pub struct Endpoint {
     about: About,
     pub clock: Signal<In, Clock>,
     pub rst: Signal<In, Bit>,
+    pub hush: Signal<In, Bit>,
     pub user_clk: Vec<Signal<In, Clock>>,
     pub user_rst: Wire<Out>,
     pub node: Wire<In>,
@@ -169,6 +171,7 @@ impl Logic for Endpoint {
 
         self.is_host.d.next = self.node.val() < self.hosts.val();
         self.cutter.rst.next = self.streams_reset.val();
+        self.cutter.hush.next = self.hush.val();
         self.cutter.may_send.next = self.is_host.q.val();
         self.cutter.take_piece.next = self.emitter.take_piece.val();
         WordsOut::join(&mut self.cutter.payload, &mut self.emitter.payload);
@@ -196,6 +199,7 @@ impl Logic for Endpoint {
         WordsOut::join(&mut self.intake.whole, &mut self.joiner.packets);
 
         self.joiner.rst.next = self.streams_reset.val();
+        self.joiner.hush.next = self.hush.val();
         self.joiner.node.next = self.node.val();
         self.joiner.wipe.next = self.wipe.val();
         self.joiner.wipe_address.next = self.wipe_address.val();

@@ -101,6 +101,8 @@ pub struct LinkShape {
     /// It carries mail, can be held, and shows itself to registers.
     pub is_managed: bool,
     pub has_tester: bool,
+    /// Packets wait in the switch and not in the replay buffer, so that an urgent one can pass them.
+    pub has_classes: bool,
 }
 
 impl LinkShape {
@@ -163,7 +165,7 @@ impl LinkShape {
 
     /// An upper bound on how many low bits of a limit do not fit in a status.
     fn limit_step(self) -> usize {
-        self.position_bits().saturating_sub(6)
+        (self.position_bits() + index_bits(self.packet.vcs).max(2)).saturating_sub(8)
     }
 
     pub(super) fn status(self) -> Status {

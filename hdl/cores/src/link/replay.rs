@@ -21,6 +21,9 @@ use crate::stream::WordsIn;
 /// It counts as full this many bits of address early, for the words that are on their way.
 const MARGIN_BITS: usize = 3;
 
+/// With classes, no packet starts behind two to this power of words. They cover the switch's delay.
+const BACKLOG_BITS: usize = 4;
+
 #[derive(LogicBlock, Default)]
 pub struct Replay {
     about: About,
@@ -53,7 +56,7 @@ pub struct Replay {
     in_valid: DFF<Bit>,
     in_word: Reg,
     in_last: DFF<Bit>,
-    in_first: DFF<Bit>,
+
     vc: Reg,
     is_query: DFF<Bit>,
     is_dropping: DFF<Bit>,
@@ -67,6 +70,7 @@ pub struct Replay {
     has_credit: Reg,
     credit: Wire<Local>,
     is_full: DFF<Bit>,
+    is_backed_up: Reg,
     position: Reg,
     complaint: DFF<Bit>,
     is_waiting: DFF<Bit>,
@@ -82,6 +86,7 @@ pub struct Replay {
     has_channels: Flag,
     sign: Int,
     above_margin: Field,
+    above_backlog: Field,
     timeout: Const,
     without_vc: Const,
 }
@@ -125,6 +130,8 @@ impl Replay {
             has_channels: Flag::new(vcs > 1),
             sign: Int(shape.status().limit.width() - 1),
             above_margin: Field::new(MARGIN_BITS, bits - MARGIN_BITS),
+            is_backed_up: Reg::new(shape.has_classes.into()),
+            above_backlog: Field::new(BACKLOG_BITS, bits - BACKLOG_BITS),
             timeout: Const::new(timeout_bits, shape.timeout_ticks()),
             ..Self::default()
         }
@@ -142,7 +149,6 @@ impl Logic for Replay {
             in_valid,
             in_word,
             in_last,
-            in_first,
             vc,
             is_query,
             is_dropping
@@ -150,21 +156,21 @@ impl Logic for Replay {
         self.in_valid.d.next = self.packets.valid.val();
         self.in_word.d.next = self.packets.word.val();
         self.in_last.d.next = self.packets.last.val();
-        self.in_first.d.next = !self.in_packet.q.val();
+
         self.will_be_in_packet.next = self.in_packet.q.val();
-        if self.packets.valid.val() {
-            self.will_be_in_packet.next = !self.packets.last.val();
+        if self.in_valid.q.val() {
+            self.will_be_in_packet.next = !self.in_last.q.val();
         }
         self.in_packet.d.next = self.will_be_in_packet.val();
         self.is_ready.d.next = !self.is_full.q.val()
-            && (self.has_channels.val()
-                || self.will_be_in_packet.val()
-                || self.has_credit.q.val().any());
+            && (self.will_be_in_packet.val()
+                || ((self.has_channels.val() || self.has_credit.q.val().any())
+                    && !self.is_backed_up.q.val().any()));
         self.packets.ready.next = self.is_ready.q.val();
         self.blocked.next = !self.has_credit.q.val();
 
         self.vc.d.next = self.packets.tag.val();
-        if self.in_first.q.val() {
+        if !self.in_packet.q.val() {
             self.is_query.d.next =
                 (self.in_word.q.val() >> self.header.is_query.val()).any() && !self.running.val();
         }
@@ -179,7 +185,7 @@ impl Logic for Replay {
         self.store.rst.next = self.forget.val();
         self.store.in_valid.next = self.writes.val();
         self.store.in_data.next = self.in_word.q.val() >> self.data.val();
-        if self.has_channels.val() && self.in_first.q.val() {
+        if self.has_channels.val() && !self.in_packet.q.val() {
             self.store.in_data.next = ((self.in_word.q.val() >> self.data.val())
                 & self.without_vc.val())
                 | (self.vc.q.val() << self.header.vc.val());
@@ -192,7 +198,7 @@ impl Logic for Replay {
         self.has_word.next = self.store.out_valid.val();
         dff_setup!(self, clock, wrote_exposed);
         self.wrote_exposed.d.next = self.writes.val()
-            && self.in_first.q.val()
+            && !self.in_packet.q.val()
             && self.store.exposed.val()
             && !self.rewind.val();
         self.has_word_soon.next = self.store.out_valid.val() || self.wrote_exposed.q.val();
@@ -231,6 +237,12 @@ impl Logic for Replay {
             );
         }
         self.has_credit.d.next = self.credit.val();
+        dff_setup!(self, clock, is_backed_up);
+        self.is_backed_up.d.next = (self.running.val()
+            && ((self.store.write_pointer.val() - self.store.read_pointer.val())
+                >> self.above_backlog.val())
+            .any())
+        .into();
         if self.is_dropping.q.val() {
             self.has_credit.d.next = 0.into();
         }

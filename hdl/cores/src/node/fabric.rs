@@ -1,7 +1,7 @@
 //! The switch that a node needs.
 
 use super::NodeShape;
-use crate::router::{Channels, Detouring, Pace, QueueShape, Switch};
+use crate::router::{Channels, Classes, Detouring, Pace, QueueShape, Switch};
 
 /// An endpoint holds whole packets, so its queue only has to cover arbitration.
 const ENDPOINT_QUEUE_WORDS: usize = 16;
@@ -10,25 +10,36 @@ const ENDPOINT_QUEUE_WORDS: usize = 16;
 /// then the endpoints.
 pub fn switch(shape: &NodeShape) -> Switch {
     let (packet, links) = (shape.packet(), shape.links);
-    let queue = |from: Option<usize>, detours: u32| QueueShape {
-        depth: from.map_or(ENDPOINT_QUEUE_WORDS, |_| shape.buffer_words()),
-        // No route turns back, so those crosspoints are left out.
-        outputs: (0..shape.outputs())
-            .map(|output| Some(output).filter(|_| from != Some(output)))
-            .collect(),
-        behind_credits: from.is_some(),
-        channels: 0..packet.vcs,
-        detours,
+    let each: usize = shape.channels_a_class();
+    let queue = |from: Option<usize>, class: usize, detours: u32| {
+        // No route turns back and no packet changes class, so those crosspoints are left out.
+        let reaches = |&output: &usize| match output.checked_sub(links) {
+            None => from != Some(output),
+            Some(endpoint) => shape.class_of(endpoint) == class,
+        };
+        QueueShape {
+            depth: from.map_or(ENDPOINT_QUEUE_WORDS, |_| shape.buffer_words()),
+            outputs: (0..shape.outputs())
+                .map(|output| Some(output).filter(reaches))
+                .collect(),
+            behind_credits: from.is_some(),
+            channels: class * each..(class + 1) * each,
+            detours,
+        }
     };
     let from_link = |index: usize| {
-        let (link, is_detour) = (index / packet.vcs, index % packet.vcs == shape.vcs);
-        let detours = shape
-            .adaptive
-            .as_ref()
-            .map(|it| it.after[link][usize::from(is_detour)]);
-        queue(Some(link), detours.unwrap_or(0))
+        let (link, channel) = (index / packet.vcs, index % packet.vcs);
+        let was_detour: usize = usize::from(channel % each == shape.vcs);
+        let detours = shape.adaptive.as_ref().map(|it| it.after[link][was_detour]);
+        queue(Some(link), channel / each, detours.unwrap_or(0))
     };
-    let from_endpoint = |_| queue(None, (1 << shape.detour_bits()) - 1);
+    let from_endpoint = |endpoint: usize| {
+        queue(
+            None,
+            shape.class_of(endpoint),
+            (1 << shape.detour_bits()) - 1,
+        )
+    };
     let queues: Vec<QueueShape> = (0..links * packet.vcs)
         .map(from_link)
         .chain((0..shape.endpoints).map(from_endpoint))
@@ -41,6 +52,10 @@ pub fn switch(shape: &NodeShape) -> Switch {
         vcs => Pace::Channelled(Channels {
             vcs,
             vc_offset: packet.header().vc.offset(),
+            classes: (shape.classes() > 0).then(|| Classes {
+                count: shape.classes(),
+                most_words: packet.most_words(),
+            }),
             detouring: shape.adaptive.as_ref().map(|adaptive| Detouring {
                 links,
                 is_indirect: adaptive.is_indirect,

@@ -9,6 +9,7 @@
 //! Reset: drops everything inside, clears the counts, and loads the built-in routes unless others
 //! have been written.
 
+mod class_registers;
 mod detour_registers;
 mod fabric;
 mod route_registers;
@@ -27,10 +28,11 @@ use crate::link::{Link, LinkState, STATUS_NAMES};
 use crate::packet::Header;
 use crate::primitives::{Counter, index_bits, value_bits};
 use crate::processor::{AxiLite, Plb, irq};
-use crate::router::{DrainOut, Switch};
+use crate::router::{DrainOut, Switch, WEIGHT_BITS};
 use crate::stream::{AxisIn, WordsOut};
 use crate::takeover::{AxisSource, Borrower, FramesIn};
 use crate::traffic::{Lights, TIME_BITS, Traffic};
+pub use class_registers::ClassRegisters;
 pub use detour_registers::DetourRegisters;
 pub use route_registers::RouteRegisters;
 pub use routes::{RoutePort, Routes};
@@ -90,6 +92,7 @@ pub struct Node {
     /// On the last endpoint.
     frames: Vec<Frames>,
     detour_registers: Vec<DetourRegisters>,
+    class_registers: Vec<ClassRegisters>,
     generator: Vec<Traffic>,
     /// This node's own.
     time: Reg,
@@ -120,7 +123,9 @@ pub struct Node {
     spare_lookup: Int,
     users: Int,
     frames_slave: Int,
-    detour_channel: Int,
+    detour_channels: Const,
+    weights: Vec<Const>,
+    class_slave: Int,
     detour_slave: Int,
     detours_by_chance: Flag,
 }
@@ -138,6 +143,7 @@ impl Node {
         let longest_frame: Option<usize> = shape.control.and_then(|control| control.longest_frame);
         let users: usize = endpoints - usize::from(longest_frame.is_some());
         let detour_slave: usize = 1 + usize::from(has_traffic) + endpoints - users;
+        let class_slave: usize = detour_slave + usize::from(adaptive.is_some());
         let counted_bits: usize = value_bits(endpoints);
         let statuses: Vec<String> = STATUS_NAMES
             .iter()
@@ -197,7 +203,7 @@ impl Node {
             slaves: optional(
                 shape
                     .control
-                    .map(|_| Splitter::new(detour_slave + usize::from(adaptive.is_some()))),
+                    .map(|_| Splitter::new(class_slave + shape.classes().min(1))),
             ),
             s_axi: AxiLite::of(shape.control),
             plb: Plb::of(shape.control),
@@ -243,7 +249,20 @@ impl Node {
                     .map(|it| DetourRegisters::new(links, it.is_random)),
             ),
             detoured: Wire::new(shape.control.map_or(0, |_| shape.detour_bits())),
-            detour_channel: Int(shape.vcs),
+            detour_channels: Word::from_bits(
+                (0..vcs).map(|vc| vc % shape.channels_a_class() == shape.vcs),
+            )
+            .into(),
+            weights: (shape.weights[..shape.classes()].iter())
+                .map(|&weight| Const::new(WEIGHT_BITS, weight))
+                .collect(),
+            class_registers: optional(
+                shape
+                    .control
+                    .filter(|_| shape.classes() > 0)
+                    .map(|_| ClassRegisters::new(shape.classes())),
+            ),
+            class_slave: Int(class_slave),
             detour_slave: Int(detour_slave),
             detours_by_chance: Flag::new(adaptive.is_some_and(|it| it.is_random)),
             losses: Wire::new(value_bits(endpoints)),
@@ -428,7 +447,8 @@ impl Logic for Node {
                         .replace_bit(e, self.endpoints[e].user_rst.val().any());
                 }
             }
-            self.endpoints[e].rst.next = self.restarts.val() || self.routes.loading.val();
+            self.endpoints[e].rst.next = self.routes.loading.val();
+            self.endpoints[e].hush.next = self.rst.val();
             self.endpoints[e].node.next = self.number.val();
             self.endpoints[e].number.next = e.into();
             self.endpoints[e].wipe.next = self.routes.wipe.val();
@@ -481,11 +501,30 @@ impl Logic for Node {
                     l,
                     self.switch.departure[l].valid.val()
                         && self.switch.departure[l].last.val()
-                        && self.switch.departure[l].tag.val() == self.detour_channel.val(),
+                        && self
+                            .detour_channels
+                            .val()
+                            .get_bit(self.switch.departure[l].tag.val()),
                 );
             }
             self.detour_registers[only].detoured.next = self.detoured.val();
             self.control[0].counts.detours.next = self.detour_registers[only].count.val();
+        }
+
+        for k in 0..self.weights.len() {
+            self.switch.weight[k].next = self.weights[k].val();
+        }
+        for only in 0..self.class_registers.len() {
+            clock!(self, clock, class_registers[only]);
+            self.class_registers[only].rst.next = self.rst.val();
+            AccessOut::join(
+                &mut self.slaves[0].slave[self.class_slave.val()],
+                &mut self.class_registers[only].bus,
+            );
+            for k in 0..self.weights.len() {
+                self.class_registers[only].designed[k].next = self.weights[k].val();
+                self.switch.weight[k].next = self.class_registers[only].weight[k].val();
+            }
         }
 
         self.lost.clear.next = self.routes.loading.val();

@@ -91,6 +91,9 @@ pub struct Routes {
     links: Int,
     vcs: Int,
     endpoints: Int,
+    /// The first channel of each endpoint's class.
+    first_channel: Vec<Const>,
+    has_classes: Flag,
 }
 
 /// The last destination of each run, and its hop.
@@ -179,6 +182,15 @@ impl Routes {
             links: Int(shape.links),
             vcs: Int(shape.vcs),
             endpoints: Int(shape.endpoints),
+            first_channel: (0..shape.endpoints)
+                .map(|e| {
+                    Const::new(
+                        header.vc.width(),
+                        shape.class_of(e) * shape.channels_a_class(),
+                    )
+                })
+                .collect(),
+            has_classes: Flag::new(shape.classes() > 0),
             ..Self::default()
         }
     }
@@ -269,6 +281,10 @@ impl Logic for Routes {
                         << self.detours_in_tag.val());
             }
             for e in 1..self.endpoints.val() {
+                if self.has_classes.val() && self.endpoint[i].q.val() == e {
+                    self.lookup[i].vc.next =
+                        self.first_channel[e].val() + (self.table[i].entry.val() >> self.vc.val());
+                }
                 if self.table[i].entry.val() >> self.port.val() == self.links.val()
                     && self.endpoint[i].q.val() == e
                 {

@@ -35,9 +35,11 @@ pub struct NodeShape {
     /// Each link's, with one lane.
     pub channel: ChannelShape,
     pub links: usize,
-    /// Those that routes use. Detours have one more.
+    /// Those that routes use in each class. Detours have one more.
     pub vcs: usize,
     pub adaptive: Option<Adaptive>,
+    /// Each traffic class's, where 0 is strict priority. With only one, there are no classes.
+    pub weights: Vec<u8>,
     /// The fewest words in each virtual channel's buffer.
     pub least_buffer: usize,
     pub mtu: usize,
@@ -57,7 +59,7 @@ impl NodeShape {
         let widest: PacketShape = PacketShape {
             bytes: self.channel.bytes,
             node_bits: index_bits(self.routes.len()).max(1),
-            vcs: self.vcs + usize::from(self.adaptive.is_some()),
+            vcs: self.weights.len() * self.channels_a_class(),
             has_unordered: self.adaptive.is_some(),
             endpoints: self.endpoints,
             mtu: self.mtu,
@@ -86,6 +88,7 @@ impl NodeShape {
             least_buffer: self.least_buffer,
             design_hash: self.design_hash,
             is_managed: self.control.is_some(),
+            has_classes: self.classes() > 0,
             has_tester: self.control.is_some_and(|control| control.tester),
         }
     }
@@ -101,6 +104,24 @@ impl NodeShape {
     /// The switch's outputs: the links, then the endpoints.
     pub fn outputs(&self) -> usize {
         self.links + self.endpoints
+    }
+
+    /// How many classes a scheduler must tell apart: none for one.
+    pub fn classes(&self) -> usize {
+        if self.weights.len() > 1 {
+            self.weights.len()
+        } else {
+            0
+        }
+    }
+
+    pub fn channels_a_class(&self) -> usize {
+        self.vcs + usize::from(self.adaptive.is_some())
+    }
+
+    /// Each endpoint has the class of its number, and any beyond them the last.
+    pub fn class_of(&self, endpoint: usize) -> usize {
+        endpoint.min(self.weights.len() - 1)
     }
 
     /// Of a route's detours: one for each link, if there are any.

@@ -8,6 +8,7 @@
 //! Ports: `detours` and `exit` are the packet's while `has_packet`. It may ask once `may_ask`: for
 //! `pick` if that is not zero. `withdraws` takes the `request` back, unless it is `granted`.
 //! Timing: `may_ask` comes 2 cycles after `has_packet`, or at once for a packet with no detours.
+//! `pick` is zero again 3 cycles after the grant, which is before the shortest packet ends.
 //! Reset: while `has_packet` is low.
 
 use linkloom_verilog::dialect::*;
@@ -116,6 +117,7 @@ impl Logic for Chooser {
             self.usable.d.next = self.offered.q.val() & self.outlook.idle.val();
         }
         self.may_stray.d.next = self.has_packet.val()
+            && !self.has_started.q.val()
             && !self.second_thoughts.q.val().all()
             && (!self.is_indirect.val() || self.outlook.congested.val().get_bit(self.exit.val()));
 

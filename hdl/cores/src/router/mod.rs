@@ -13,6 +13,7 @@ mod outlook;
 mod output;
 mod queue;
 mod referee;
+mod scheduler;
 mod switch;
 
 use linkloom_verilog::dialect::*;
@@ -27,6 +28,7 @@ pub use outlook::{Detouring, Outlook, OutlookIn, OutlookOut, Steering};
 pub use output::Output;
 pub use queue::{DrainIn, DrainOut, Queue, QueueShape};
 pub use referee::Referee;
+pub use scheduler::{Classes, Scheduler, WEIGHT_BITS};
 pub use switch::{Channels, Pace, Switch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,13 +3,13 @@
 //! Ports: `request`, `valid`, `last` and `word` have one entry for each queue that can reach this
 //! output. `grant` tells the chosen queue that its head word may leave: now, or in the next cycle
 //! if the pace is not `Direct`. `departure.tag` is that queue's position, or with a `Referee` the
-//! packet's channel; `asking` and `blocked` are the referee's.
+//! packet's channel; `asking`, `blocked` and `weight` are the referee's.
 //! Timing: the choice is a register, and the data passes through logic only. See `Pace`.
 //! Reset: chooses position 0.
 
 use linkloom_verilog::dialect::*;
 
-use super::{Pace, Referee};
+use super::{Pace, Referee, WEIGHT_BITS};
 use crate::primitives::{RoundRobin, index_bits};
 use crate::stream::WordsOut;
 
@@ -25,6 +25,7 @@ pub struct Output {
     pub last: Wire<In>,
     pub word: Vec<Wire<In>>,
     pub blocked: Wire<In>,
+    pub weight: Vec<Wire<In>>,
     pub departure: WordsOut,
     /// With detours: a queue asks for it, other than the one that has it.
     pub is_awaited: Wire<Out>,
@@ -36,6 +37,7 @@ pub struct Output {
     chosen_word: Vec<Wire<Local>>,
     /// The choice again, one-hot and a cycle late.
     connected: Reg,
+    has_finished: Reg,
     finishes: Signal<Local, Bit>,
     in_frame: Signal<Local, Bit>,
     is_direct: Flag,
@@ -47,7 +49,11 @@ impl Output {
         let summary: String =
             format!("One switch output. It takes whole frames from {queues} queues in turn.");
         let has_referee: bool = pace.channels().is_some();
-        let referee: Option<Referee> = has_referee.then(|| Referee::new(queues, channels));
+        let classes = pace
+            .channels()
+            .and_then(|it| it.classes)
+            .filter(|_| channels.len() > 1);
+        let referee: Option<Referee> = has_referee.then(|| Referee::new(queues, channels, classes));
         let asking = referee.iter().flat_map(|it| &it.asking);
         let tag_bits: usize = index_bits(if has_referee { channels.len() } else { queues });
         Self {
@@ -59,6 +65,7 @@ impl Output {
             last: Wire::new(queues),
             word: wires(queues, width),
             blocked: Wire::new(referee.as_ref().map_or(0, |it| it.blocked.width())),
+            weight: wires(classes.map_or(0, |it| it.count), WEIGHT_BITS),
             departure: WordsOut::new(width, tag_bits),
             arbiter: optional((!has_referee).then(|| RoundRobin::new(queues))),
             referee: optional(referee),
@@ -67,6 +74,7 @@ impl Output {
             chosen_word: wires(if has_referee { queues } else { 0 }, width),
             is_awaited: Wire::new(pace.detour_links().min(1)),
             connected: Reg::new(if pace == Pace::Registered { queues } else { 0 }),
+            has_finished: Reg::new((pace == Pace::Registered).into()),
             is_direct: Flag::new(pace == Pace::Direct),
             ..Self::default()
         }
@@ -76,7 +84,7 @@ impl Output {
 impl Logic for Output {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, chosen, connected);
+        dff_setup!(self, clock, chosen, connected, has_finished);
         self.departure.word.next = 0.into();
         self.finishes.next = false;
         self.in_frame.next = false;
@@ -100,21 +108,21 @@ impl Logic for Output {
             } else {
                 self.departure.valid.next = (self.connected.q.val() & self.valid.val()).any();
                 self.departure.last.next = (self.connected.q.val() & self.last.val()).any();
-                self.finishes.next = self.departure.last.val();
+                self.has_finished.d.next = self.departure.last.val().into();
+                self.finishes.next = self.has_finished.q.val().any();
+
                 self.connected.d.next = self.is_chosen.val() & self.request.val();
             }
             self.arbiter[only].request.next = self.request.val();
             self.arbiter[only].current.next = self.chosen.q.val();
             // Staying put while nobody asks saves the last sender a cycle on its next frame.
-            if (!self.in_frame.val() && (self.is_direct.val() || self.request.val().any()))
-                || self.finishes.val()
+            if (!self.in_frame.val() || self.finishes.val())
+                && (self.is_direct.val() || self.request.val().any())
             {
                 self.chosen.d.next = self.arbiter[only].successor.val();
             }
         }
-        if self.rst.val() || self.finishes.val() {
-            self.connected.d.next = 0.into();
-        }
+
         if self.rst.val() {
             self.chosen.d.next = 0.into();
         }
@@ -126,6 +134,10 @@ impl Logic for Output {
             for c in 0..self.asking.len() {
                 self.referee[only].asking[c].next = self.asking[c].val();
             }
+            for k in 0..self.weight.len() {
+                self.referee[only].weight[k].next = self.weight[k].val();
+            }
+            self.referee[only].moves.next = self.departure.valid.val().into();
             self.is_chosen.next = self.referee[only].connected.val();
             for queue in 0..self.word.len() {
                 self.chosen_word[queue].next = 0.into();

@@ -78,6 +78,8 @@ pub struct Queue {
     head_word: Reg,
     head_tag: Reg,
     was_granted: Reg,
+    /// An output takes a cycle to learn that a frame has ended, and its grant is void meanwhile.
+    has_ended: Reg,
     granted: Signal<Local, Bit>,
     ends: Signal<Local, Bit>,
     advance: Signal<Local, Bit>,
@@ -150,6 +152,7 @@ impl Queue {
             oldest: Wire::new(tag_bits.end()),
             head_word: Reg::new(width),
             head_tag: Reg::new(tag_bits.width()),
+            has_ended: Reg::new((pace == Pace::Registered).into()),
             was_granted: Reg::new((pace != Pace::Direct).into()),
             behind_credits: Flag::new(behind_credits),
             word_bits,
@@ -172,16 +175,20 @@ impl Logic for Queue {
             head_last,
             head_word,
             head_tag,
-            was_granted
+            was_granted,
+            has_ended
         );
         self.word.next = self.head_word.q.val();
         self.granted.next = self.was_granted.q.val().any();
         self.ends.next = self.granted.val()
             && self.head_last.q.val()
             && (!self.behind_credits.val() || self.head_valid.q.val());
-        self.was_granted.d.next =
-            ((self.request.val() & self.grant.val()).any() && !self.ends.val() && !self.rst.val())
-                .into();
+        self.was_granted.d.next = ((self.request.val() & self.grant.val()).any()
+            && !self.ends.val()
+            && !self.has_ended.q.val().any()
+            && !self.rst.val())
+        .into();
+        self.has_ended.d.next = self.ends.val().into();
         self.valid.next = self.granted.val() && self.head_valid.q.val();
         self.last.next = self.ends.val();
         if self.is_direct.val() {

@@ -3,11 +3,14 @@
 //!
 //! Ports: `asking[c]` has a bit for each queue that may use channel `c`, and `request` one for each
 //! that can reach this output. `connected` names one of those, until its request falls.
-//! `channel` is that packet's.
+//! `channel` is that packet's. With classes, each has an equal run of the channels; `weight` and
+//! `moves` are the `Scheduler`'s.
 //! Timing: `connected` rises 2 cycles after a request, and is zero for a cycle between packets.
 //! Reset: by the requests falling.
 
 use linkloom_verilog::dialect::*;
+
+use super::{Classes, Scheduler, WEIGHT_BITS};
 
 use crate::primitives::{RoundRobin, index_bits};
 
@@ -18,6 +21,8 @@ pub struct Referee {
     pub request: Wire<In>,
     pub asking: Vec<Wire<In>>,
     pub blocked: Wire<In>,
+    pub weight: Vec<Wire<In>>,
+    pub moves: Wire<In>,
     pub connected: Wire<Out>,
     pub channel: Wire<Out>,
 
@@ -26,6 +31,12 @@ pub struct Referee {
     owner: Vec<Reg>,
     is_ready: Reg,
     ready: Wire<Local>,
+    scheduler: Vec<Scheduler>,
+    /// `is_ready`, but for what the scheduler says.
+    has_packet: Reg,
+    class_has_packet: Wire<Local>,
+    class_is_current: Wire<Local>,
+    may_go: Wire<Local>,
     channel_turns: RoundRobin,
     last_channel: Reg,
     goes: Wire<Local>,
@@ -33,6 +44,8 @@ pub struct Referee {
     connection: Reg,
     is_busy: DFF<Bit>,
     seat: Vec<Seat>,
+    class_channels: Vec<Const>,
+    class_of: Vec<Int>,
 }
 
 /// A queue's place on one channel, and at the output.
@@ -45,7 +58,7 @@ struct Seat {
 
 impl Referee {
     /// `channels` lists each one's queues, by their rank among all `queues`.
-    pub fn new(queues: usize, channels: &[Vec<usize>]) -> Self {
+    pub fn new(queues: usize, channels: &[Vec<usize>], classes: Option<Classes>) -> Self {
         let seats = channels.iter().enumerate().flat_map(|(channel, ranks)| {
             ranks.iter().enumerate().map(move |(place, &rank)| Seat {
                 channel: Int(channel),
@@ -54,6 +67,8 @@ impl Referee {
             })
         });
         let (count, sizes) = (channels.len(), || channels.iter().map(Vec::len));
+        let class_count: usize = classes.map_or(0, |it| it.count);
+        let channels_a_class: usize = count / class_count.max(1);
         Self {
             about: About::new(
                 "referee",
@@ -74,6 +89,19 @@ impl Referee {
             picked: Wire::new(queues),
             connection: Reg::new(queues),
             seat: seats.collect(),
+            weight: wires(class_count, WEIGHT_BITS),
+            moves: Wire::new(class_count.min(1)),
+            scheduler: optional(classes.map(Scheduler::new)),
+            has_packet: Reg::new(class_count * channels_a_class),
+            class_has_packet: Wire::new(class_count),
+            class_is_current: Wire::new(class_count),
+            may_go: Wire::new(class_count * channels_a_class),
+            class_channels: (0..class_count)
+                .map(|class| {
+                    Word::from_bits((0..count).map(|c| c / channels_a_class == class)).into()
+                })
+                .collect(),
+            class_of: (0..count).map(|c| Int(c / channels_a_class)).collect(),
             ..Self::default()
         }
     }
@@ -93,6 +121,38 @@ impl Logic for Referee {
             self.ready.next = self.ready.val().replace_bit(c, self.asking[c].val().any());
         }
         self.is_ready.d.next = self.ready.val() & !(self.ready.val() & self.blocked.val());
+        dff_setup!(self, clock, has_packet);
+        for only in 0..self.scheduler.len() {
+            clock!(self, clock, scheduler[only]);
+            self.has_packet.d.next = self.ready.val() & !self.blocked.val();
+            for k in 0..self.class_channels.len() {
+                self.scheduler[only].weight[k].next = self.weight[k].val();
+                self.class_has_packet.next = self.class_has_packet.val().replace_bit(
+                    k,
+                    (self.has_packet.q.val() & self.class_channels[k].val()).any(),
+                );
+                self.class_is_current.next = self.class_is_current.val().replace_bit(
+                    k,
+                    self.class_channels[k]
+                        .val()
+                        .get_bit(self.last_channel.q.val()),
+                );
+            }
+            for c in 0..self.owner.len() {
+                self.may_go.next = self.may_go.val().replace_bit(
+                    c,
+                    self.scheduler[only]
+                        .may_go
+                        .val()
+                        .get_bit(self.class_of[c].val()),
+                );
+            }
+            self.scheduler[only].has_packet.next = self.class_has_packet.val();
+            self.scheduler[only].current.next = self.class_is_current.val();
+            self.scheduler[only].is_busy.next = self.is_busy.q.val();
+            self.scheduler[only].moves.next = self.moves.val().any();
+            self.is_ready.d.next = self.ready.val() & !self.blocked.val() & self.may_go.val();
+        }
 
         self.channel_turns.request.next = self.is_ready.q.val();
         self.channel_turns.current.next = self.last_channel.q.val();

@@ -9,7 +9,10 @@
 
 use linkloom_verilog::dialect::*;
 
-use super::{Detouring, DrainOut, Outlook, OutlookOut, Output, Queue, QueueShape, Steering};
+use super::{
+    Classes, Detouring, DrainOut, Outlook, OutlookOut, Output, Queue, QueueShape, Steering,
+    WEIGHT_BITS,
+};
 use crate::primitives::index_bits;
 use crate::stream::{WordsIn, WordsOut};
 
@@ -18,7 +21,7 @@ use crate::stream::{WordsIn, WordsOut};
 pub enum Pace {
     /// 2 cycles from `arrival` to `departure`, or 3 through block RAM, and none between frames.
     Direct,
-    /// 3 cycles, and one between frames. `departure.ready` acts a cycle late, so that it need not
+    /// 3 cycles, and 2 between frames. `departure.ready` acts a cycle late, so that it need not
     /// reach a queue's block RAM, and every valid word must be taken.
     Registered,
     /// The same with virtual channels, which a frame's first word names: 5 cycles, and 3 between
@@ -33,6 +36,8 @@ pub struct Channels {
     pub vc_offset: usize,
     /// With this, a queue's last channel is for detours.
     pub detouring: Option<Detouring>,
+    /// With these, each class has an equal run of the channels, and a queue keeps to one.
+    pub classes: Option<Classes>,
 }
 
 impl Pace {
@@ -64,6 +69,13 @@ struct Claim {
     takes_any: Flag,
 }
 
+/// A queue whose packets may take detours.
+#[derive(LogicInterface)]
+struct Strayer {
+    queue: Int,
+    class: Int,
+}
+
 /// A crosspoint, and its position as each side counts.
 #[derive(LogicInterface)]
 struct Crosspoint {
@@ -90,6 +102,7 @@ pub struct Switch {
     pub drain: Vec<DrainOut>,
     pub head: Vec<Head>,
     pub steering: Vec<Steering>,
+    pub weight: Vec<Wire<In>>,
 
     queue: Vec<Queue>,
     output: Vec<Output>,
@@ -101,8 +114,9 @@ pub struct Switch {
     askings: Vec<Vec<Wire<Local>>>,
     cross: Vec<Crosspoint>,
     claim: Vec<Claim>,
-    /// The queues whose packets may take detours.
-    strayer: Vec<Int>,
+    strayer: Vec<Strayer>,
+    weighed_outputs: Int,
+    detour_links: Int,
     discarded: Vec<Const>,
 }
 
@@ -171,6 +185,7 @@ impl Switch {
             .collect();
         let first_channels: Vec<usize> = queues.iter().map(|shape| shape.channels.start).collect();
         let (claim, ranks) = claims(&cross, &queue, &first_channels, channels, pace);
+        let classes: Option<Classes> = pace.channels().and_then(|it| it.classes);
         let detouring = pace.channels().filter(|it| it.detouring.is_some());
         let bit_per_queue = || fan_in.iter().map(|&queues| Wire::new(queues)).collect();
         let output: Vec<Output> = fan_in
@@ -217,12 +232,24 @@ impl Switch {
                 .collect(),
             strayer: (0..queue.len())
                 .filter(|&q| !queue[q].outlook.is_empty())
-                .map(Int)
+                .map(|q| Strayer {
+                    queue: Int(q),
+                    class: Int(first_channels[q] / queues[q].channels.len()),
+                })
                 .collect(),
+            weight: wires(classes.map_or(0, |it| it.count), WEIGHT_BITS),
+            detour_links: Int(pace.detour_links()),
+            weighed_outputs: Int(output.iter().filter(|it| !it.weight.is_empty()).count()),
             steering: optional(detouring.map(|_| Steering::new(pace.detour_links()))),
-            outlook: optional(
-                detouring.map(|it| Outlook::new(pace.detour_links(), 0..it.vcs, it.vcs)),
-            ),
+            outlook: detouring
+                .iter()
+                .flat_map(|it| {
+                    let each: usize = it.vcs / classes.map_or(1, |classes| classes.count);
+                    (0..it.vcs).step_by(each).map(move |first| {
+                        Outlook::new(pace.detour_links(), first..first + each, it.vcs)
+                    })
+                })
+                .collect(),
             queue,
             output,
             grants: slots.map(Wire::new).collect(),
@@ -278,18 +305,23 @@ impl Logic for Switch {
             self.queue[q].grant.next = self.grants[q].val();
             WordsIn::link(&mut self.arrival[q], &mut self.queue[q].arrival);
         }
-        for only in 0..self.outlook.len() {
-            clock!(self, clock, outlook[only]);
-            Steering::link(&mut self.steering[0], &mut self.outlook[only].steering);
-            for l in 0..self.outlook[0].link.len() {
-                self.outlook[only].link[l].is_ready.next = self.departure[l].ready.val();
-                self.outlook[only].link[l].blocked.next = self.blocked[l].val();
-                self.outlook[only].link[l].is_wanted.next = self.requests[l].val().any();
-                self.outlook[only].link[l].is_awaited.next = self.output[l].is_awaited.val().any();
+        for k in 0..self.outlook.len() {
+            clock!(self, clock, outlook[k]);
+            Steering::link(&mut self.steering[0], &mut self.outlook[k].steering);
+            for l in 0..self.detour_links.val() {
+                self.outlook[k].link[l].is_ready.next = self.departure[l].ready.val();
+                self.outlook[k].link[l].blocked.next = self.blocked[l].val();
+                self.outlook[k].link[l].is_wanted.next = self.requests[l].val().any();
+                self.outlook[k].link[l].is_awaited.next = self.output[l].is_awaited.val().any();
             }
         }
         for s in 0..self.strayer.len() {
-            OutlookOut::join(&mut self.outlook[0].outlook, &mut self.queue[self.strayer[s].val()].outlook[0]);
+            OutlookOut::join(&mut self.outlook[self.strayer[s].class.val()].outlook, &mut self.queue[self.strayer[s].queue.val()].outlook[0]);
+        }
+        for o in 0..self.weighed_outputs.val() {
+            for k in 0..self.weight.len() {
+                self.output[o].weight[k].next = self.weight[k].val();
+            }
         }
         for q in 0..self.drain.len() {
             DrainOut::link(&mut self.drain[q], &mut self.queue[q].drain[0]);

@@ -43,6 +43,7 @@ impl Pair {
             design_hash: 1,
             is_managed: true,
             has_tester: true,
+            has_classes: false,
         };
         let library = library(&verilog(&Link::new(shape, 1)));
         let line = |seed| {

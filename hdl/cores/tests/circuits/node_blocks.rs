@@ -2,7 +2,7 @@
 
 use linkloom_cores::endpoint::Crossing;
 use linkloom_cores::lane::ChannelShape;
-use linkloom_cores::node::{Hop, Node, NodeShape};
+use linkloom_cores::node::{Adaptive, Hop, Node, NodeShape};
 use linkloom_cores::packet::PacketShape;
 use linkloom_sim::lockstep::{compare, scramble};
 use rand::Rng;
@@ -32,6 +32,7 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
         vcs,
         least_buffer: 0,
         adaptive: None,
+        weights: vec![0],
         mtu: 16,
         endpoints,
         user_clock: false,
@@ -42,9 +43,27 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
     }
 }
 
+/// With adaptive routing and two classes.
+fn with_services(shape: NodeShape) -> NodeShape {
+    let adaptive = Adaptive {
+        after: vec![[0, 3]; shape.links],
+        is_indirect: false,
+        is_random: true,
+    };
+    NodeShape {
+        adaptive: Some(adaptive),
+        weights: vec![0, 2],
+        ..shape
+    }
+}
+
 #[test]
 fn the_verilog_is_portable() {
     for shape in [
+        NodeShape {
+            user_clock: true,
+            ..with_services(shape(5, 2, 3, 1, 3))
+        },
         shape(1, 2, 1, 1, 1),
         NodeShape {
             mtu: 1024,
@@ -58,7 +77,7 @@ fn the_verilog_is_portable() {
         },
         NodeShape {
             mtu: 18,
-            ..shape(5, 2, 32, 2, 4)
+            ..shape(5, 2, 32, 1, 4)
         },
     ] {
         assert_portable(&verilog(&Node::new(&shape)));
@@ -69,36 +88,40 @@ fn the_verilog_is_portable() {
 #[test]
 fn a_whole_node_in_loopback() {
     let (mut delivered, mut replays) = (0, 0);
-    compare(Node::new(&shape(3, 2, 2, 2, 1)), 2200, |node, random| {
-        for link in 0..2 {
-            let (data, k) = (
-                node.phy[1 - link].tx_data.val(),
-                node.phy[1 - link].tx_k.val(),
-            );
-            (node.phy[link].rx_data.next, node.phy[link].rx_k.next) = (data, k);
-            if random.random_bool(0.005) && node.link_up.val().all() {
-                scramble(&mut node.phy[link].rx_data, random);
+    compare(
+        Node::new(&with_services(shape(3, 2, 2, 1, 2))),
+        2200,
+        |node, random| {
+            for link in 0..2 {
+                let (data, k) = (
+                    node.phy[1 - link].tx_data.val(),
+                    node.phy[1 - link].tx_k.val(),
+                );
+                (node.phy[link].rx_data.next, node.phy[link].rx_k.next) = (data, k);
+                if random.random_bool(0.005) && node.link_up.val().all() {
+                    scramble(&mut node.phy[link].rx_data, random);
+                }
             }
-        }
-        node.rst.next = !node.s_axis.tready.val()
-            && node.link[0].status.val() == 0
-            && delivered == 0
-            && random.random_bool(0.1);
-        node.s_axis.tvalid.next = random.random_bool(0.3);
-        node.s_axis.tlast.next = random.random_bool(0.15);
-        node.s_axis.tdest.next = if node.link_up.val().all() {
-            random.random_range(0..4)
-        } else {
-            0
-        }
-        .into();
-        node.m_axis.tready.next = random.random_bool(0.8);
-        scramble(&mut node.s_axis.tdata, random);
-        scramble(&mut node.s_axis.tkeep, random);
-        delivered += usize::from(node.m_axis.tvalid.val());
-        replays += node.link_replay.val().count_ones();
-        Some(&mut node.clock)
-    })
+            node.rst.next = !node.s_axis.tready.val()
+                && node.link[0].status.val() == 0
+                && delivered == 0
+                && random.random_bool(0.1);
+            node.s_axis.tvalid.next = random.random_bool(0.3);
+            node.s_axis.tlast.next = random.random_bool(0.15);
+            node.s_axis.tdest.next = if node.link_up.val().all() {
+                random.random_range(0..8)
+            } else {
+                0
+            }
+            .into();
+            node.m_axis.tready.next = random.random_bool(0.8);
+            scramble(&mut node.s_axis.tdata, random);
+            scramble(&mut node.s_axis.tkeep, random);
+            delivered += usize::from(node.m_axis.tvalid.val());
+            replays += node.link_replay.val().count_ones();
+            Some(&mut node.clock)
+        },
+    )
     .unwrap();
     assert!(
         delivered > 100 && replays > 0,

@@ -15,6 +15,7 @@ const CHANNELLED: Pace = Pace::Channelled(Channels {
     vcs: 3,
     vc_offset: 2,
     detouring: None,
+    classes: None,
 });
 
 fn fifo_to(outputs: &[usize]) -> QueueShape {
