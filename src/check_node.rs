@@ -16,6 +16,8 @@ pub struct NodeReport<'a> {
     core: &'a str,
     node: &'a NodeSettings,
     network: NetworkFigures,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    trees: Vec<TreeFigures>,
     derived: NodeSizes,
     sim: &'a Traffic,
 }
@@ -33,6 +35,14 @@ struct NetworkFigures {
     mean_hops: f64,
     busiest_link_load: f64,
     design_hash: String,
+}
+
+#[derive(Serialize)]
+struct TreeFigures {
+    root: usize,
+    members: Vec<usize>,
+    depth: usize,
+    children: Vec<Vec<usize>>,
 }
 
 #[derive(Serialize)]
@@ -70,6 +80,14 @@ impl<'a> NodeReport<'a> {
                 busiest_link_load: usage.busiest(),
                 design_hash: format!("{:08x}", shape.design_hash),
             },
+            trees: (network.trees.iter())
+                .map(|tree| TreeFigures {
+                    root: tree.root,
+                    members: tree.members.clone(),
+                    depth: tree.depth(),
+                    children: tree.children.clone(),
+                })
+                .collect(),
             derived: NodeSizes {
                 clock_mhz: node.lane.clock_mhz(),
                 delay_cycles: shape.channel.delay,
@@ -137,6 +155,23 @@ impl fmt::Display for NodeReport<'_> {
             "busiest link",
             format_args!("{load:.3} times what a host sends, under uniform traffic"),
         )?;
+        for (
+            number,
+            TreeFigures {
+                root,
+                members,
+                depth,
+                ..
+            },
+        ) in self.trees.iter().enumerate()
+        {
+            let members: String = counted(members.len(), "member");
+            row(
+                f,
+                &format!("tree {number}"),
+                format_args!("{members}, root {root}, depth {depth}"),
+            )?;
+        }
         row(f, "design hash", &network.design_hash)?;
         let NodeSizes {
             clock_mhz,

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use linkloom_cores::aurora::{Aurora, AuroraShape, NativeFlowMode};
 use linkloom_cores::bert::{Bert, Carrier};
+use linkloom_cores::collective::Forest;
 use linkloom_cores::control::{BusKind, ControlShape, CoreKind};
 use linkloom_cores::lane::{ChannelShape, SOFT_PCS_CYCLES};
 use linkloom_cores::node::{Adaptive, Hop, Node, NodeShape};
@@ -77,6 +78,12 @@ pub fn node_shape(settings: &NodeSettings, network: &Network) -> NodeShape {
         hosts: network.hosts,
         design_hash: settings.design_hash(network),
         control: None,
+        forest: settings.collectives.map(|collectives| Forest {
+            bytes: collectives.bytes,
+            trees: (network.trees.iter())
+                .map(|it| Forest::edges(it.root, &it.members, &it.children))
+                .collect(),
+        }),
         routes: (0..network.nodes).map(table).collect(),
     }
 }
@@ -113,6 +120,10 @@ pub fn control_shape(design: &Design) -> Option<ControlShape> {
         tester: settings.tester,
         traffic: settings.traffic,
         tuning: settings.tuning,
+        trees: match &design.core {
+            Core::Node { network, .. } => network.trees.len(),
+            _ => 0,
+        },
         awaits_number: settings.awaits_number,
         classes: match &design.core {
             Core::Node { node, .. } if node.classes.count() > 1 => node.classes.count(),

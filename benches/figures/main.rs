@@ -4,6 +4,7 @@
 
 mod aurora;
 mod boards;
+mod collectives;
 mod flat;
 mod mail;
 mod node;
@@ -32,6 +33,7 @@ fn main() -> Result<()> {
         boards::GROUPS,
         processor::GROUPS,
         services::GROUPS,
+        collectives::GROUPS,
         pcs::GROUPS,
         testers::GROUPS,
         thesis::GROUPS,

@@ -118,6 +118,24 @@ impl Example {
     pub fn mhz(&self) -> Result<f64> {
         self.synth("ecp5")?.at("/clock/mhz")
     }
+
+    /// Prints the area that the design has beyond one with these settings, and its clock.
+    pub fn cost_over(&self, settings: &str) -> Result<()> {
+        let (with, without) = (self.synth("xc2vp")?, self.with(settings).synth("xc2vp")?);
+        for (figure, key) in [
+            ("Virtex-II Pro LUT4s", "/luts"),
+            ("flip-flops", "/flip_flops"),
+            ("block RAMs", "/block_rams"),
+        ] {
+            row(
+                &format!("more {figure}"),
+                with.at(key)? - without.at(key)?,
+                Peer::None,
+            );
+        }
+        row("clock, MHz", self.mhz()?, Peer::None);
+        Ok(())
+    }
 }
 
 /// What a command took, with all that it started.

@@ -8,6 +8,7 @@ mod bert;
 mod board;
 mod cable;
 mod classes;
+mod collectives;
 mod control;
 mod design;
 mod expect;
@@ -31,13 +32,14 @@ pub use bert::{BertMode, BertSettings, BertTest};
 pub use board::{BoardSettings, Loopback, NodeId, Transceivers, UserModule};
 pub use cable::CableSettings;
 pub use classes::Classes;
+pub use collectives::{Collective, CollectiveSettings, Operand, Operator, Rounds};
 pub use control::{Bus, ControlSettings};
 pub use design::{Core, Design, OpenFile};
 pub use link::{AuroraSettings, LaneSettings, NativeFlow, cable_cycles};
 pub use miswiring::Miswiring;
 pub use network::{
     Cable, Channel, Clos, CutOff, Dragonfly, End, Flaw, Grid, Hop, MAX_VCS, Network, NoRoutes,
-    Ports, Routes, Topology, Usage, prove,
+    Ports, Routes, Topology, Tree, Usage, prove,
 };
 pub use node::{Choice, NodeSettings};
 pub use prbs::{ErrorTest, PrbsSettings, TestPattern};

@@ -6,6 +6,7 @@ use crc::{CRC_32_ISO_HDLC, Crc, Digest};
 use serde::Serialize;
 
 use crate::classes::Classes;
+use crate::collectives::CollectiveSettings;
 use crate::expect::{Checked, Refusal, as_whole, flag, text, whole, word};
 use crate::link::LaneSettings;
 use crate::network::{Cable, Hop, MAX_LINKS, MAX_VCS, Network, read_network};
@@ -46,6 +47,8 @@ pub struct NodeSettings {
     pub processor_endpoint: bool,
     /// Whether the endpoints run on a clock of the user's.
     pub user_clock: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collectives: Option<CollectiveSettings>,
 }
 
 impl NodeSettings {
@@ -59,8 +62,11 @@ impl NodeSettings {
             .unwrap_or(8);
         let vcs: Option<usize> = reader.get("router.vcs", whole(1..=MAX_VCS));
         let detours: Option<Choice> = read_detours(reader);
-        let routed: Option<(Network, usize)> = read_network(reader, links, vcs, detours.is_some());
+        let mut routed: Option<(Network, usize)> =
+            read_network(reader, links, vcs, detours.is_some());
         let classes: Classes = Classes::read(reader);
+        let mtu: usize =
+            (reader.get("network.mtu", |value| mtu(value, lane.bytes))).unwrap_or(1024);
         let node: NodeSettings = NodeSettings {
             lane,
             links,
@@ -68,12 +74,13 @@ impl NodeSettings {
             detours,
             classes,
             buffer: reader.get("router.buffer", whole(2..=16384)),
-            mtu: (reader.get("network.mtu", |value| mtu(value, lane.bytes))).unwrap_or(1024),
+            mtu,
             endpoints: reader
                 .get("endpoint.count", whole(1..=4))
                 .unwrap_or(classes.count()),
             processor_endpoint: false,
             user_clock: reader.get("endpoint.user_clock", flag).unwrap_or(false),
+            collectives: CollectiveSettings::read(reader, mtu, routed.as_mut().map(|it| &mut it.0)),
         };
         reader.refuse_if(
             node.endpoints < classes.count(),
@@ -123,6 +130,14 @@ impl NodeSettings {
             for node in 0..network.nodes {
                 let hop: Option<Hop> = network.routes.hop(node, destination);
                 add(&[hop.map_or(0, |hop| 1 + hop.port * MAX_VCS + hop.vc)]);
+            }
+        }
+        for tree in &network.trees {
+            add(&[self.collectives.map_or(0, |it| it.bytes), tree.root]);
+            add(&tree.members);
+            for children in &tree.children {
+                add(&[children.len()]);
+                add(children);
             }
         }
         digest.finalize()
@@ -194,6 +209,9 @@ impl fmt::Display for NodeSettings {
             "links = {}, bytes = {}, vcs = {}, mtu = {}, endpoints = {}, user_clock = {}",
             self.links, self.lane.bytes, self.vcs, self.mtu, self.endpoints, self.user_clock
         )?;
+        if let Some(CollectiveSettings { trees, bytes }) = self.collectives {
+            write!(f, ", trees = {trees} of {bytes} bytes")?;
+        }
         if self.classes.count() > 1 {
             write!(f, ", classes = {}", self.classes.count())?;
         }
@@ -227,6 +245,9 @@ pub(crate) fn is_port(name: &str) -> bool {
     ];
     const GROUPS: [&str; 5] = ["s_axis_t", "m_axis_t", "phy_tx_", "phy_rx_", "wait_"];
     let unnumbered: String = name.replace(|digit: char| digit.is_ascii_digit(), "");
-    SINGLE.contains(&unnumbered.as_str())
+    unnumbered
+        .get(1..)
+        .is_some_and(|it| it.starts_with("_collective_t"))
+        || SINGLE.contains(&unnumbered.as_str())
         || GROUPS.iter().any(|group| unnumbered.starts_with(group))
 }

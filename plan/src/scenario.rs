@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::collectives::Rounds;
 use crate::expect::{Checked, Refusal, flag, number, whole, word};
 use crate::miswiring::Miswiring;
 use crate::network::{Cable, End, Network, Routes};
@@ -28,6 +29,7 @@ pub struct Scenario {
     pub unordered: f64,
     /// For each endpoint, in place of `sim.load`. Empty if they all have that.
     pub endpoint_loads: Vec<f64>,
+    pub rounds: Rounds,
 }
 
 impl Default for Scenario {
@@ -40,6 +42,7 @@ impl Default for Scenario {
             awaits_numbers: false,
             unordered: 0.0,
             endpoint_loads: Vec::new(),
+            rounds: Rounds::default(),
         }
     }
 }
@@ -151,6 +154,7 @@ impl Scenario {
             awaits_numbers: false,
             endpoint_loads: loads.unwrap_or_default(),
             unordered: node.detours.map_or(0.0, |_| unordered.unwrap_or(1.0)),
+            rounds: Rounds::read(reader, node.collectives),
         }
     }
 }

@@ -106,7 +106,7 @@ impl Stalls {
         }
     }
 
-    fn strikes(&mut self) -> bool {
+    pub fn strikes(&mut self) -> bool {
         self.chance.is_some_and(|chance| self.random.sample(chance))
     }
 }

@@ -1,5 +1,6 @@
 //! Simulates generated Verilog in Verilator, with traffic and scoreboards.
 
+pub mod arithmetic;
 pub mod aurora;
 mod axis;
 pub mod ber;

@@ -4,6 +4,8 @@ use std::fmt;
 
 use itertools::Itertools;
 use linkloom_plan::Network;
+use linkloom_sim::Latency;
+use linkloom_sim::cluster::collective::CollectiveReport;
 use linkloom_sim::cluster::{ClusterReport, EndpointReport, LinkReport};
 
 use super::Rows;
@@ -96,6 +98,9 @@ impl Rows for ClusterReport {
                 format_args!("{misaddressed} sent, {dropped} dropped and counted"),
             )?;
         }
+        self.collectives
+            .iter()
+            .try_for_each(|it| collective_rows(it, f))?;
         Ok(())
     }
 
@@ -115,6 +120,24 @@ impl Rows for ClusterReport {
         figures.extend(self.frames.figures());
         figures
     }
+}
+
+fn collective_rows(report: &CollectiveReport, f: &mut fmt::Formatter) -> fmt::Result {
+    let (completed, failed) = (report.completed, report.failed);
+    let Latency { min, mean, max, .. } = report.latency;
+    row(
+        f,
+        "collectives",
+        format_args!(
+            "{completed} completed in min {min}, mean {mean:.1}, max {max} cycles; {failed} answers were failures"
+        ),
+    )?;
+    let (sent, delivered) = (report.multicasts_sent, report.multicasts_delivered);
+    row(
+        f,
+        "multicast",
+        format_args!("{sent} frames sent, {delivered} copies delivered"),
+    )
 }
 
 /// From an idle cable to the busiest: viridis, backwards and without its palest part.

@@ -12,6 +12,7 @@
 
 pub mod aurora;
 pub mod bert;
+pub mod collective;
 pub mod control;
 pub mod endpoint;
 pub mod frames;

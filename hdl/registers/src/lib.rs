@@ -26,6 +26,8 @@ pub mod node;
 pub mod route;
 pub mod routing;
 pub mod traffic;
+pub mod tree;
+pub mod tree_edge;
 
 pub use define::{ADDRESS_BITS, Access, Bits, Block, Map, Placed, Reach, Register, WORD_BYTES};
 
@@ -40,6 +42,8 @@ pub const LARGEST_MAP: &[Placed] = &[
     traffic::BLOCK.times(1),
     frames::BLOCK.times(1),
     mailbox::BLOCK.times(1),
+    tree_edge::BLOCK.times(8 * tree_edge::EDGES),
+    tree::BLOCK.times(8),
     route::BLOCK.times(4096),
     descriptor::BLOCK.times(descriptor::COUNT),
 ];

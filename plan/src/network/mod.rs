@@ -14,6 +14,7 @@ mod repair;
 mod routes;
 mod size;
 mod topology;
+mod tree;
 mod updown;
 mod usage;
 mod wiring;
@@ -32,6 +33,7 @@ pub(crate) use read::read_network;
 pub use repair::NoRoutes;
 pub use routes::{Hop, Routes};
 pub use topology::Topology;
+pub use tree::Tree;
 pub use usage::Usage;
 
 use updown::UpDown;
@@ -68,6 +70,8 @@ pub struct Network {
     pub vcs_wanted: usize,
     /// `routes` also has detours, for unordered frames.
     pub is_adaptive: bool,
+    /// Of the collectives.
+    pub trees: Vec<Tree>,
 }
 
 /// The hosts that no working cables join to the largest part of the network.

@@ -5,3 +5,4 @@ mod proof;
 mod rerouting;
 mod support;
 mod topologies;
+mod trees;

@@ -5,6 +5,7 @@
 //! on what its neighbours sent in the batch before. Batches depend only on the design, so the
 //! number of threads changes nothing.
 
+pub mod collective;
 mod controls;
 mod endpoint;
 mod hang;
@@ -53,6 +54,7 @@ pub struct Cluster<'a> {
     scoreboard: Scoreboard,
     /// For each of a node's endpoints.
     timings: Vec<Timing>,
+    script: collective::Script,
     cycle: u64,
     traffic_start: Option<u64>,
     /// The numbers of the cables that the routes avoid.
@@ -83,12 +85,15 @@ impl<'a> Cluster<'a> {
             .map(|_| tolerance * random.random_range(-1.0..=1.0))
             .collect();
 
+        let script: collective::Script = collective::script(setup);
         let node = |number: usize| -> Result<Node> {
             let mut model: Model = build(number).instantiate();
             if let Some(path) = observer.wave.filter(|_| number == watched) {
                 model.record(path)?;
             }
-            Node::new(build(number), model, number, ppm[number], setup)
+            let mut node: Node = Node::new(build(number), model, number, ppm[number], setup)?;
+            node.member = collective::member(build(number), number, &script, setup)?;
+            Ok(node)
         };
         let mut nodes: Vec<Node> = (0..count).map(node).collect::<Result<_>>()?;
         for (cable, ends) in setup.scenario.miswiring.cables(network).iter().enumerate() {
@@ -124,6 +129,7 @@ impl<'a> Cluster<'a> {
             timings: (0..setup.node.endpoints)
                 .map(|_| Timing::default())
                 .collect(),
+            script,
             cycle: 0,
             traffic_start: None,
             dead: network.dead.clone(),

@@ -7,6 +7,7 @@ use linkloom_plan::{Hop, Routes};
 use rand::Rng;
 
 use super::Setup;
+use super::collective::Member;
 use super::controls::Controls;
 use super::endpoint::Endpoint;
 use super::link::{Incoming, Link, Outbox};
@@ -37,6 +38,7 @@ pub struct Node<'a> {
     pub links: Vec<Link>,
     pub endpoints: Vec<Endpoint<'a>>,
     pub serial: Option<Serial>,
+    pub member: Option<Member>,
     controls: Controls,
     /// The fastest clock allowed, and this node's.
     clocks: ClockPair,
@@ -101,6 +103,7 @@ impl<'a> Node<'a> {
                 .map(|index| Endpoint::new(library, number, index, setup))
                 .collect::<Result<_>>()?,
             serial: None,
+            member: None,
             controls,
             clocks: ClockPair::new([settings.lane.cable.ppm, ppm]),
             user_clock: library.optional_pin("user_clk").map(|pin| UserClock {
@@ -227,6 +230,16 @@ impl<'a> Node<'a> {
             }
         } else {
             self.serve_users(now, traffic_start, in_reset);
+        }
+        match &mut self.member {
+            Some(member) if in_reset || traffic_start.is_none() => {
+                member.reset(&mut self.model, traffic_start.is_some());
+            }
+            Some(member) => {
+                member.step(&mut self.model, now, now < self.stalled_until);
+                self.last_active = self.last_active.max(member.last_active);
+            }
+            None => {}
         }
         self.model.settle();
         self.model.rise();

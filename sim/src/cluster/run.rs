@@ -74,6 +74,7 @@ impl<'a> Cluster<'a> {
             if self.was_disturbed && self.has_recovered() {
                 self.scoreboard.stop_excusing();
             }
+            self.recall_members();
             if elapsed == warm {
                 course.window[0] = self.totals();
             }
@@ -168,6 +169,7 @@ impl<'a> Cluster<'a> {
         let is_empty = |node: &Node| (0..node.queues()).all(|queue| node.wait(queue).is_none());
         self.scoreboard.owed() == 0
             && self.endpoints().all(is_done)
+            && self.collectives_are_over()
             && self.nodes.iter().all(is_empty)
             && !self
                 .down_links()

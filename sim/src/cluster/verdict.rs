@@ -3,6 +3,7 @@
 use linkloom_plan::End;
 use serde::Serialize;
 
+use super::collective::CollectiveReport;
 use super::node::Node;
 use super::run::{Course, Totals};
 use super::{Cause, Cluster, Hang};
@@ -33,6 +34,8 @@ pub struct ClusterReport {
     pub replays: u64,
     /// How often one end of a link went down.
     pub link_falls: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collectives: Option<CollectiveReport>,
     pub hang: Option<Hang>,
     pub endpoints: Vec<EndpointReport>,
     pub links: Vec<LinkReport>,
@@ -81,6 +84,7 @@ impl Cluster<'_> {
             });
         let links: Vec<LinkReport> = self.link_reports(course);
         let sum = |figure: fn(&Node) -> u64| self.nodes.iter().map(figure).sum::<u64>();
+        let mut of_services: Vec<String> = Vec::new();
         let report: ClusterReport = ClusterReport {
             frames: self.scoreboard.report(
                 throughput,
@@ -97,12 +101,13 @@ impl Cluster<'_> {
             bits_flipped: links.iter().map(|link| link.bits_flipped).sum(),
             replays: links.iter().map(|link| link.replays).sum(),
             link_falls: sum(|node| node.link_falls),
+            collectives: self.judge_collectives(&mut of_services),
             hang,
             endpoints: endpoints.collect(),
             links,
         };
         let failures: Vec<String> = self.failures(&report, course);
-        (report, failures)
+        (report, [failures, of_services].concat())
     }
 
     fn link_reports(&self, course: &Course) -> Vec<LinkReport> {

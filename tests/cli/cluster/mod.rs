@@ -2,6 +2,7 @@
 
 mod adaptive;
 mod classes;
+mod collectives;
 mod command;
 mod damage;
 mod disturbance;

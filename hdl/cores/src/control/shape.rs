@@ -1,7 +1,8 @@
 //! What a core's registers, and the ways to them, are built with.
 
 use linkloom_registers::{
-    Map, adaptive, class, descriptor, frames, link, mailbox, node, route, routing, traffic,
+    Map, adaptive, class, descriptor, frames, link, mailbox, node, route, routing, traffic, tree,
+    tree_edge,
 };
 
 use super::Tuning;
@@ -42,6 +43,8 @@ pub struct ControlShape {
     pub traffic: bool,
     /// The transceivers' pre-emphasis can change while they run.
     pub tuning: bool,
+    /// Of the collectives.
+    pub trees: usize,
     /// The node carries no frames until it is given a number.
     pub awaits_number: bool,
     pub is_adaptive: bool,
@@ -86,6 +89,8 @@ impl ControlShape {
             descriptor::BLOCK.times(usize::from(self.traffic) * descriptor::COUNT),
             frames::BLOCK.times(self.has_frames().into()),
             mailbox::BLOCK.times(self.has_mailbox().into()),
+            tree_edge::BLOCK.times(self.trees * tree_edge::EDGES),
+            tree::BLOCK.times(self.trees),
         ];
         map.retain(|placed| placed.count > 0);
         map.sort_by_key(|placed| placed.block.base);

@@ -42,7 +42,7 @@ pub fn switch(shape: &NodeShape) -> Switch {
     };
     let queues: Vec<QueueShape> = (0..links * packet.vcs)
         .map(from_link)
-        .chain((0..shape.endpoints).map(from_endpoint))
+        .chain((0..shape.local_ports()).map(from_endpoint))
         .collect();
     let channels: Vec<usize> = (0..shape.outputs())
         .map(|output| if output < links { packet.vcs } else { 1 })

@@ -18,6 +18,7 @@ mod shape;
 
 use linkloom_verilog::dialect::*;
 
+use crate::collective::{AnswersOut, Collectives, RequestsIn};
 use crate::control::bus::AccessOut;
 use crate::control::mail::UartPins;
 use crate::control::{Control, MailPort, Splitter, Tuning, ViewOut};
@@ -69,6 +70,8 @@ pub struct Node {
     pub m_axis: FramesOut,
     pub s: FromOne<MoreIn>,
     pub m: FromOne<MoreOut>,
+    pub s_collective: RequestsIn,
+    pub m_collective: AnswersOut,
     pub link_up: Wire<Out>,
     pub link_replay: Wire<Out>,
     pub link: Vec<LinkState>,
@@ -104,6 +107,8 @@ pub struct Node {
     links: Vec<Link>,
     switch: Switch,
     endpoints: Vec<Endpoint>,
+    /// On the last local port.
+    collectives: Vec<Collectives>,
     /// It lasts until every endpoint has finished the packet that it had begun.
     flushing: DFF<Bit>,
     fabric_reset: DFF<Bit>,
@@ -128,6 +133,9 @@ pub struct Node {
     class_slave: Int,
     detour_slave: Int,
     detours_by_chance: Flag,
+    engine_port: Int,
+    engine_queue: Int,
+    engine_slave: Int,
 }
 
 impl Node {
@@ -144,6 +152,8 @@ impl Node {
         let users: usize = endpoints - usize::from(longest_frame.is_some());
         let detour_slave: usize = 1 + usize::from(has_traffic) + endpoints - users;
         let class_slave: usize = detour_slave + usize::from(adaptive.is_some());
+        let engines: usize = shape.local_ports() - endpoints;
+        let engine_slave: usize = class_slave + shape.classes().min(1);
         let counted_bits: usize = value_bits(endpoints);
         let statuses: Vec<String> = STATUS_NAMES
             .iter()
@@ -176,13 +186,26 @@ impl Node {
                     })
                     .collect(),
             ),
+            s_collective: RequestsIn::new(shape.engine()),
+            m_collective: AnswersOut::new(shape.engine()),
+            collectives: optional(
+                shape
+                    .engine()
+                    .zip(shape.forest.as_ref())
+                    .map(|(engine, forest)| {
+                        Collectives::new(engine, forest, shape.control.is_some())
+                    }),
+            ),
+            engine_port: Int(links + endpoints),
+            engine_queue: Int(links * vcs + endpoints),
+            engine_slave: Int(engine_slave),
             link_up: Wire::new(links),
             link_replay: Wire::new(links),
             link: (0..links).map(|_| LinkState::new(shape.link())).collect(),
             loss_count: Wire::new(COUNT_BITS),
             drop_count: Wire::new(COUNT_BITS),
             route: RoutePort::new(shape),
-            wait: (0..links * vcs + endpoints)
+            wait: (0..links * vcs + shape.local_ports())
                 .map(|_| Wait {
                     output: Wire::new(shape.outputs()),
                     vc: Wire::new(index_bits(vcs)),
@@ -196,15 +219,11 @@ impl Node {
                 .flat_map(|control| control.tuning_ports())
                 .collect(),
             control: optional(
-                shape
-                    .control
-                    .map(|control| Control::new(&control, shape.link().view(), endpoints)),
+                shape.control.map(|control| {
+                    Control::new(&control, shape.link().view(), shape.local_ports())
+                }),
             ),
-            slaves: optional(
-                shape
-                    .control
-                    .map(|_| Splitter::new(class_slave + shape.classes().min(1))),
-            ),
+            slaves: optional(shape.control.map(|_| Splitter::new(engine_slave + engines))),
             s_axi: AxiLite::of(shape.control),
             plb: Plb::of(shape.control),
             irq: irq(shape.control),
@@ -265,9 +284,9 @@ impl Node {
             class_slave: Int(class_slave),
             detour_slave: Int(detour_slave),
             detours_by_chance: Flag::new(adaptive.is_some_and(|it| it.is_random)),
-            losses: Wire::new(value_bits(endpoints)),
+            losses: Wire::new(value_bits(shape.local_ports())),
             drops: Wire::new(value_bits(2 * endpoints)),
-            lost: Counter::new(COUNT_BITS, endpoints),
+            lost: Counter::new(COUNT_BITS, shape.local_ports()),
             dropped: Counter::new(COUNT_BITS, 2 * endpoints),
             header: packet.header(),
             routing_bits: packet.routing_bits(),
@@ -524,6 +543,44 @@ impl Logic for Node {
             for k in 0..self.weights.len() {
                 self.class_registers[only].designed[k].next = self.weights[k].val();
                 self.switch.weight[k].next = self.class_registers[only].weight[k].val();
+            }
+        }
+
+        for only in 0..self.collectives.len() {
+            clock!(self, clock, collectives[only]);
+            self.collectives[only].rst.next = self.restarts.val();
+            self.collectives[only].restore.next = self.routes.route.restore.val();
+            self.collectives[only].flush.next = self.fabric_reset.q.val();
+            self.collectives[only].node.next = self.number.val();
+            RequestsIn::link(
+                &mut self.s_collective,
+                &mut self.collectives[only].s_collective,
+            );
+            AnswersOut::link(
+                &mut self.m_collective,
+                &mut self.collectives[only].m_collective,
+            );
+            self.routes.lookup[self.engine_port.val()].look.next = true;
+            self.routes.lookup[self.engine_port.val()].header.next =
+                self.collectives[only].header_start.val();
+            self.collectives[only].next_output.next =
+                self.routes.lookup[self.engine_port.val()].output.val();
+            self.collectives[only].next_vc.next =
+                self.routes.lookup[self.engine_port.val()].vc.val();
+            WordsOut::join(
+                &mut self.collectives[only].sent,
+                &mut self.switch.arrival[self.engine_queue.val()],
+            );
+            WordsOut::join(
+                &mut self.switch.departure[self.engine_port.val()],
+                &mut self.collectives[only].received,
+            );
+            self.losses.next = self.losses.val() + self.collectives[only].lost.val();
+            for bus in 0..self.slaves.len() {
+                AccessOut::join(
+                    &mut self.slaves[bus].slave[self.engine_slave.val()],
+                    &mut self.collectives[only].bus[bus],
+                );
             }
         }
 

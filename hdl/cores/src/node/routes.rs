@@ -181,8 +181,8 @@ impl Routes {
             above_run: Field::new(run_bits, node_bits),
             links: Int(shape.links),
             vcs: Int(shape.vcs),
-            endpoints: Int(shape.endpoints),
-            first_channel: (0..shape.endpoints)
+            endpoints: Int(shape.local_ports()),
+            first_channel: (0..shape.local_ports())
                 .map(|e| {
                     Const::new(
                         header.vc.width(),

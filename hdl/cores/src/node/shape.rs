@@ -1,5 +1,6 @@
 //! What a node is built with, and the sizes that follow.
 
+use crate::collective::{EngineShape, Forest};
 use crate::control::ControlShape;
 use crate::lane::ChannelShape;
 use crate::link::LinkShape;
@@ -50,6 +51,7 @@ pub struct NodeShape {
     pub hosts: usize,
     pub design_hash: u32,
     pub control: Option<ControlShape>,
+    pub forest: Option<Forest>,
     /// By node, then by destination. With no hop, or no entry, a packet stays at that node.
     pub routes: Vec<Vec<Option<Hop>>>,
 }
@@ -61,7 +63,7 @@ impl NodeShape {
             node_bits: index_bits(self.routes.len()).max(1),
             vcs: self.weights.len() * self.channels_a_class(),
             has_unordered: self.adaptive.is_some(),
-            endpoints: self.endpoints,
+            endpoints: self.local_ports(),
             mtu: self.mtu,
             least_sequence_bits: MOST_SEQUENCE_BITS,
         };
@@ -101,9 +103,23 @@ impl NodeShape {
         self.link().replay_words()
     }
 
-    /// The switch's outputs: the links, then the endpoints.
+    pub fn engine(&self) -> Option<EngineShape> {
+        self.forest.as_ref().map(|forest| EngineShape {
+            packet: self.packet(),
+            trees: forest.trees.len(),
+            bytes: forest.bytes,
+            output_bits: self.tag_bits(),
+        })
+    }
+
+    /// The endpoints, then any collectives engine.
+    pub fn local_ports(&self) -> usize {
+        self.endpoints + usize::from(self.forest.is_some())
+    }
+
+    /// The switch's outputs: the links, then the local ports.
     pub fn outputs(&self) -> usize {
-        self.links + self.endpoints
+        self.links + self.local_ports()
     }
 
     /// How many classes a scheduler must tell apart: none for one.
@@ -119,9 +135,14 @@ impl NodeShape {
         self.vcs + usize::from(self.adaptive.is_some())
     }
 
-    /// Each endpoint has the class of its number, and any beyond them the last.
+    /// Each endpoint has the class of its number, and any beyond them the last. The collectives
+    /// engine has the first.
     pub fn class_of(&self, endpoint: usize) -> usize {
-        endpoint.min(self.weights.len() - 1)
+        if endpoint < self.endpoints {
+            endpoint.min(self.weights.len() - 1)
+        } else {
+            0
+        }
     }
 
     /// Of a route's detours: one for each link, if there are any.

@@ -5,6 +5,8 @@ mod aurora_support;
 mod aurora_wire;
 mod bert_blocks;
 mod bert_raw;
+mod collective_alu;
+mod collective_engines;
 mod control_blocks;
 mod mail;
 mod managed_link;

@@ -39,6 +39,7 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
         hosts: nodes,
         design_hash: 1,
         control: None,
+        forest: None,
         routes: (0..nodes).map(row).collect(),
     }
 }

@@ -27,6 +27,7 @@ fn processor(bus: BusKind, has_bus_clock: bool) -> Processor {
         traffic: false,
         tuning: false,
         awaits_number: false,
+        trees: 0,
     };
     Processor::new(&shape).unwrap()
 }
