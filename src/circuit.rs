@@ -78,6 +78,7 @@ pub fn node_shape(settings: &NodeSettings, network: &Network) -> NodeShape {
         hosts: network.hosts,
         design_hash: settings.design_hash(network),
         control: None,
+        counter_master: settings.global_counter.map(|counter| counter.master),
         forest: settings.collectives.map(|collectives| Forest {
             bytes: collectives.bytes,
             trees: (network.trees.iter())
@@ -120,6 +121,7 @@ pub fn control_shape(design: &Design) -> Option<ControlShape> {
         tester: settings.tester,
         traffic: settings.traffic,
         tuning: settings.tuning,
+        global_counter: matches!(&design.core, Core::Node { node, .. } if node.global_counter.is_some()),
         trees: match &design.core {
             Core::Node { network, .. } => network.trees.len(),
             _ => 0,

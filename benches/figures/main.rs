@@ -5,6 +5,7 @@
 mod aurora;
 mod boards;
 mod collectives;
+mod counter;
 mod flat;
 mod mail;
 mod node;
@@ -34,6 +35,7 @@ fn main() -> Result<()> {
         processor::GROUPS,
         services::GROUPS,
         collectives::GROUPS,
+        counter::GROUPS,
         pcs::GROUPS,
         testers::GROUPS,
         thesis::GROUPS,

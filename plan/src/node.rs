@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::classes::Classes;
 use crate::collectives::CollectiveSettings;
+use crate::counter::CounterSettings;
 use crate::expect::{Checked, Refusal, as_whole, flag, text, whole, word};
 use crate::link::LaneSettings;
 use crate::network::{Cable, Hop, MAX_LINKS, MAX_VCS, Network, read_network};
@@ -49,6 +50,8 @@ pub struct NodeSettings {
     pub user_clock: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collectives: Option<CollectiveSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub global_counter: Option<CounterSettings>,
 }
 
 impl NodeSettings {
@@ -81,6 +84,11 @@ impl NodeSettings {
             processor_endpoint: false,
             user_clock: reader.get("endpoint.user_clock", flag).unwrap_or(false),
             collectives: CollectiveSettings::read(reader, mtu, routed.as_mut().map(|it| &mut it.0)),
+            global_counter: CounterSettings::read(
+                reader,
+                &lane,
+                routed.as_ref().map(|it| it.0.hosts),
+            ),
         };
         reader.refuse_if(
             node.endpoints < classes.count(),
@@ -131,6 +139,9 @@ impl NodeSettings {
                 let hop: Option<Hop> = network.routes.hop(node, destination);
                 add(&[hop.map_or(0, |hop| 1 + hop.port * MAX_VCS + hop.vc)]);
             }
+        }
+        if let Some(counter) = self.global_counter {
+            add(&[usize::MAX, counter.master]);
         }
         for tree in &network.trees {
             add(&[self.collectives.map_or(0, |it| it.bytes), tree.root]);
@@ -209,6 +220,9 @@ impl fmt::Display for NodeSettings {
             "links = {}, bytes = {}, vcs = {}, mtu = {}, endpoints = {}, user_clock = {}",
             self.links, self.lane.bytes, self.vcs, self.mtu, self.endpoints, self.user_clock
         )?;
+        if let Some(CounterSettings { master }) = self.global_counter {
+            write!(f, ", counter_master = {master}")?;
+        }
         if let Some(CollectiveSettings { trees, bytes }) = self.collectives {
             write!(f, ", trees = {trees} of {bytes} bytes")?;
         }
@@ -248,6 +262,7 @@ pub(crate) fn is_port(name: &str) -> bool {
     unnumbered
         .get(1..)
         .is_some_and(|it| it.starts_with("_collective_t"))
+        || ["global_count", "global_valid"].contains(&name)
         || SINGLE.contains(&unnumbered.as_str())
         || GROUPS.iter().any(|group| unnumbered.starts_with(group))
 }

@@ -30,6 +30,8 @@ pub struct Scenario {
     /// For each endpoint, in place of `sim.load`. Empty if they all have that.
     pub endpoint_loads: Vec<f64>,
     pub rounds: Rounds,
+    /// Each node's clock offset, repeated as often as needed. With none they are random.
+    pub clock_ppm: Vec<f64>,
 }
 
 impl Default for Scenario {
@@ -43,6 +45,7 @@ impl Default for Scenario {
             unordered: 0.0,
             endpoint_loads: Vec::new(),
             rounds: Rounds::default(),
+            clock_ppm: Vec::new(),
         }
     }
 }
@@ -137,6 +140,7 @@ impl Scenario {
             &reason,
             "write 0 for one that sends nothing",
         );
+        let tolerance: f64 = node.lane.cable.ppm;
         let mut script: Option<Script> = network.map(|network| Script {
             network,
             cables: miswiring.cables(network),
@@ -155,6 +159,9 @@ impl Scenario {
             endpoint_loads: loads.unwrap_or_default(),
             unordered: node.detours.map_or(0.0, |_| unordered.unwrap_or(1.0)),
             rounds: Rounds::read(reader, node.collectives),
+            clock_ppm: reader
+                .get_each("sim.clock_ppm", number(-tolerance..=tolerance))
+                .unwrap_or_default(),
         }
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use linkloom_plan::Network;
 use linkloom_sim::Latency;
 use linkloom_sim::cluster::collective::CollectiveReport;
-use linkloom_sim::cluster::{ClusterReport, EndpointReport, LinkReport};
+use linkloom_sim::cluster::{ClusterReport, CounterReport, EndpointReport, LinkReport};
 
 use super::Rows;
 use crate::drawing::{CableStyle, draw};
@@ -98,6 +98,9 @@ impl Rows for ClusterReport {
                 format_args!("{misaddressed} sent, {dropped} dropped and counted"),
             )?;
         }
+        self.global_counter
+            .iter()
+            .try_for_each(|it| counter_row(it, f))?;
         self.collectives
             .iter()
             .try_for_each(|it| collective_rows(it, f))?;
@@ -137,6 +140,25 @@ fn collective_rows(report: &CollectiveReport, f: &mut fmt::Formatter) -> fmt::Re
         f,
         "multicast",
         format_args!("{sent} frames sent, {delivered} copies delivered"),
+    )
+}
+
+fn counter_row(report: &CounterReport, f: &mut fmt::Formatter) -> fmt::Result {
+    let CounterReport {
+        max_error,
+        max_hop_error,
+        falls,
+        ..
+    } = report;
+    let Some(cycles) = report.valid_cycles else {
+        return row(f, "global count", "never valid on every node");
+    };
+    row(
+        f,
+        "global count",
+        format_args!(
+            "valid after {cycles} cycles, {falls} falls; within {max_hop_error} of the next node's and {max_error} of the master's"
+        ),
     )
 }
 

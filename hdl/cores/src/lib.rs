@@ -27,4 +27,5 @@ pub mod processor;
 pub mod router;
 pub mod stream;
 pub mod takeover;
+pub mod time;
 pub mod traffic;

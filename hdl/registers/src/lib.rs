@@ -25,6 +25,7 @@ pub mod mailbox;
 pub mod node;
 pub mod route;
 pub mod routing;
+pub mod time;
 pub mod traffic;
 pub mod tree;
 pub mod tree_edge;
@@ -44,6 +45,7 @@ pub const LARGEST_MAP: &[Placed] = &[
     mailbox::BLOCK.times(1),
     tree_edge::BLOCK.times(8 * tree_edge::EDGES),
     tree::BLOCK.times(8),
+    time::BLOCK.times(1),
     route::BLOCK.times(4096),
     descriptor::BLOCK.times(descriptor::COUNT),
 ];

@@ -1,5 +1,6 @@
 //! Clusters: their keys, their topologies, their routes and the proof.
 
+mod counter;
 mod keys;
 mod proof;
 mod rerouting;

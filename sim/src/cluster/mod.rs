@@ -13,6 +13,7 @@ mod link;
 mod node;
 mod run;
 mod serve;
+mod time;
 mod verdict;
 
 use std::num::NonZeroUsize;
@@ -32,6 +33,8 @@ use crate::{Observer, Report};
 pub use hang::{Cause, Hang};
 use link::{Incoming, Outbox};
 use node::Node;
+pub use time::CounterReport;
+use time::Watch;
 pub use verdict::{ClusterReport, EndpointReport, LinkReport};
 
 /// What to simulate.
@@ -55,6 +58,7 @@ pub struct Cluster<'a> {
     /// For each of a node's endpoints.
     timings: Vec<Timing>,
     script: collective::Script,
+    watch: Option<Watch>,
     cycle: u64,
     traffic_start: Option<u64>,
     /// The numbers of the cables that the routes avoid.
@@ -81,8 +85,9 @@ impl<'a> Cluster<'a> {
         );
         let tolerance: f64 = setup.node.lane.cable.ppm;
         let mut random = random_stream(traffic.seed, "clocks", 0);
+        let mut chosen = setup.scenario.clock_ppm.iter().copied().cycle();
         let ppm: Vec<f64> = (0..count)
-            .map(|_| tolerance * random.random_range(-1.0..=1.0))
+            .map(|_| (chosen.next()).unwrap_or_else(|| tolerance * random.random_range(-1.0..=1.0)))
             .collect();
 
         let script: collective::Script = collective::script(setup);
@@ -123,6 +128,9 @@ impl<'a> Cluster<'a> {
             heard: nodes.iter().map(Node::first_words).collect(),
             batch_cycles: lookahead.unwrap_or(0) as u64 + 1,
             outboxes: vec![vec![Vec::new(); setup.node.links]; count],
+            watch: (setup.node.global_counter)
+                .map(|counter| Watch::new(build(0), counter.master, &nodes, &network.routes))
+                .transpose()?,
             nodes,
             pool: None,
             scoreboard: Scoreboard::default(),
@@ -168,10 +176,20 @@ impl<'a> Cluster<'a> {
             }
             Action::Reset { node, cycles } => {
                 self.nodes[*node].reset(*cycles);
+                if let Some(watch) = &mut self.watch {
+                    watch.excuse(
+                        *node,
+                        self.cycle,
+                        self.setup.node.lane.delay_cycles() as u64,
+                    );
+                }
                 self.disturb();
             }
             Action::Reroute { dead, routes } => {
                 self.nodes.iter_mut().for_each(|node| node.reroute(routes));
+                if let Some(watch) = &mut self.watch {
+                    watch.follow(&self.nodes, routes);
+                }
                 self.dead = [&self.setup.network.dead[..], dead].concat();
                 self.disturb();
             }
@@ -202,6 +220,10 @@ impl<'a> Cluster<'a> {
         }
         self.cycle = cycles.end;
         std::mem::swap(&mut self.heard, &mut self.outboxes);
+
+        if let Some(watch) = &mut self.watch {
+            watch.sample(&mut self.nodes, self.cycle);
+        }
 
         // A frame may leave and arrive within one batch.
         for endpoint in self.nodes.iter_mut().flat_map(|node| &mut node.endpoints) {

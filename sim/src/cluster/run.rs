@@ -170,6 +170,7 @@ impl<'a> Cluster<'a> {
         self.scoreboard.owed() == 0
             && self.endpoints().all(is_done)
             && self.collectives_are_over()
+            && self.uncounted_node().is_none()
             && self.nodes.iter().all(is_empty)
             && !self
                 .down_links()

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::collective::CollectiveReport;
 use super::node::Node;
 use super::run::{Course, Totals};
-use super::{Cause, Cluster, Hang};
+use super::{Cause, Cluster, CounterReport, Hang};
 use crate::report::Latency;
 use crate::scoreboard::Break;
 use crate::{FrameCounts, FrameReport};
@@ -36,6 +36,8 @@ pub struct ClusterReport {
     pub link_falls: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collectives: Option<CollectiveReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub global_counter: Option<CounterReport>,
     pub hang: Option<Hang>,
     pub endpoints: Vec<EndpointReport>,
     pub links: Vec<LinkReport>,
@@ -102,6 +104,7 @@ impl Cluster<'_> {
             replays: links.iter().map(|link| link.replays).sum(),
             link_falls: sum(|node| node.link_falls),
             collectives: self.judge_collectives(&mut of_services),
+            global_counter: self.judge_counter(&mut of_services),
             hang,
             endpoints: endpoints.collect(),
             links,

@@ -4,6 +4,7 @@ mod adaptive;
 mod classes;
 mod collectives;
 mod command;
+mod counter;
 mod damage;
 mod disturbance;
 mod latency;

@@ -21,17 +21,17 @@ struct Wire {
     is_cut: bool,
 }
 
-struct Ring {
+pub struct Ring {
     library: Library,
     ports: [SymbolPins; 2],
-    nodes: Vec<Model>,
+    pub nodes: Vec<Model>,
     wires: Vec<Wire>,
 }
 
 impl Ring {
-    fn new() -> Self {
+    pub fn new(text: &str) -> Self {
         let design =
-            Design::read(&Source::new("net.toml", RING), &[], &|_| unreachable!()).unwrap();
+            Design::read(&Source::new("net.toml", text), &[], &|_| unreachable!()).unwrap();
         let Core::Node { network, .. } = &design.core else {
             panic!("not a node")
         };
@@ -74,11 +74,11 @@ impl Ring {
         self.nodes[node].set(self.library.pin(name).unwrap(), value);
     }
 
-    fn get(&self, node: usize, name: &str) -> u32 {
+    pub fn get(&self, node: usize, name: &str) -> u32 {
         self.nodes[node].get(self.library.pin(name).unwrap()) as u32
     }
 
-    fn step(&mut self) {
+    pub fn step(&mut self) {
         for Wire {
             from,
             to,
@@ -101,7 +101,7 @@ impl Ring {
     }
 
     /// With no `value` it is a read.
-    fn access(&mut self, node: usize, address: u32, value: Option<u32>) -> u32 {
+    pub fn access(&mut self, node: usize, address: u32, value: Option<u32>) -> u32 {
         let (valids, answer): (&[&str], _) = match value {
             Some(_) => (&["s_axi_awvalid", "s_axi_wvalid"], "s_axi_bvalid"),
             None => (&["s_axi_arvalid"], "s_axi_rvalid"),
@@ -154,7 +154,7 @@ fn the_driver_runs_a_cluster() {
         .args(["-std=c99", "-o", "driver_test"])
         .arg(test_file("c/driver_test.c")))
     .unwrap();
-    let mut ring = Ring::new();
+    let mut ring = Ring::new(RING);
     let mut program = Command::new(sandbox.path("driver_test"));
     let mut program = program
         .stdin(Stdio::piped())

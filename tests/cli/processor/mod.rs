@@ -3,6 +3,7 @@
 mod buses;
 mod driver;
 mod files;
+mod services;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

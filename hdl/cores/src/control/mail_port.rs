@@ -3,7 +3,7 @@
 //! Mail crosses a link one symbol to a block, beside packets, credits and routes, and whenever the
 //! lane is up: also while the link is greeting, refused or held. A damaged block is lost.
 //!
-//! 1. `offer` and `sent` stay steady until `taken`, which comes within 16 cycles while `is_up`, or
+//! 1. `offer` and `sent` stay steady until `taken`, which comes within 32 cycles while `is_up`, or
 //!    until `is_up` falls. `offer` must be low in the cycle after `taken`, and the one after that.
 //! 2. `got` is high for a cycle beside `received`, which means nothing at other times.
 

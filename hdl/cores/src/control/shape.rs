@@ -1,8 +1,8 @@
 //! What a core's registers, and the ways to them, are built with.
 
 use linkloom_registers::{
-    Map, adaptive, class, descriptor, frames, link, mailbox, node, route, routing, traffic, tree,
-    tree_edge,
+    Map, adaptive, class, descriptor, frames, link, mailbox, node, route, routing, time, traffic,
+    tree, tree_edge,
 };
 
 use super::Tuning;
@@ -45,6 +45,7 @@ pub struct ControlShape {
     pub tuning: bool,
     /// Of the collectives.
     pub trees: usize,
+    pub global_counter: bool,
     /// The node carries no frames until it is given a number.
     pub awaits_number: bool,
     pub is_adaptive: bool,
@@ -91,6 +92,7 @@ impl ControlShape {
             mailbox::BLOCK.times(self.has_mailbox().into()),
             tree_edge::BLOCK.times(self.trees * tree_edge::EDGES),
             tree::BLOCK.times(self.trees),
+            time::BLOCK.times(self.global_counter.into()),
         ];
         map.retain(|placed| placed.count > 0);
         map.sort_by_key(|placed| placed.block.base);

@@ -10,7 +10,7 @@
 //! | `STATUS` | `Status`. It may interrupt a packet |
 //! | `RESUME` | The position of the next packet. It abandons any open one |
 //! | `DESIGN`, `IDENTITY` | The design's hash, and `Identity`. Sent in turn until the link is up |
-//! | `IDENTITY` with `IS_MAIL` | A symbol of mail. It may come at any time |
+//! | `IDENTITY` with `IS_MAIL` | A symbol of mail, or a `time::Message`. It may come at any time |
 //!
 //! A packet ends at the next `START`, or at the single word `END`. A position counts the words of
 //! good packets, so it is also an address in the replay buffer.
@@ -103,6 +103,8 @@ pub struct LinkShape {
     pub has_tester: bool,
     /// Packets wait in the switch and not in the replay buffer, so that an urgent one can pass them.
     pub has_classes: bool,
+    /// It carries the global counter's messages.
+    pub carries_time: bool,
 }
 
 impl LinkShape {
@@ -112,6 +114,11 @@ impl LinkShape {
             carries_frames: true,
             test_bits: self.test_bits(),
         }
+    }
+
+    /// Mail and time both go by `Courier`.
+    pub(super) fn has_courier(self) -> bool {
+        self.is_managed || self.carries_time
     }
 
     /// Of a word of the test pattern: none without a tester.

@@ -26,6 +26,7 @@ use crate::lane::{Channel, SymbolPort};
 use crate::primitives::index_bits;
 use crate::router::DrainIn;
 use crate::stream::WordsIn;
+use crate::time::TimeSlot;
 pub use courier::Courier;
 pub use format::LinkShape;
 use format::PORT_BITS;
@@ -83,6 +84,7 @@ pub struct Link {
     pub state: LinkState,
     pub view: Vec<ViewOut>,
     pub mail: Vec<MailSlot>,
+    pub time: Vec<TimeSlot>,
     pub phy: SymbolPort,
 
     channel: Channel,
@@ -114,7 +116,8 @@ impl Link {
             hold: Wire::new(shape.is_managed.into()),
             view: optional(shape.is_managed.then(|| ViewOut::new(shape.view()))),
             mail: optional(shape.is_managed.then(MailSlot::default)),
-            courier: optional(shape.is_managed.then(Courier::new)),
+            time: optional(shape.carries_time.then(TimeSlot::default)),
+            courier: optional(shape.has_courier().then(|| Courier::new(shape))),
             tester: optional(shape.has_tester.then(|| Tester::new(shape.test_bits()))),
             packets: WordsIn::new(shape.packet.mark().end(), replay.packets.tag.width()),
             blocked: Wire::new(replay.blocked.width()),
@@ -237,13 +240,8 @@ impl Logic for Link {
         self.sender.tx_ready.next = self.channel.tx_ready.val();
 
         for only in 0..self.courier.len() {
-            self.channel.rst.next = self.lane_rst.val().any();
-            self.greeter.rst.next = self.lane_rst.val().any();
-            self.greeter.wipe.next = self.rst.val().into();
-            self.greeter.hold.next = self.hold.val() | self.rst.val() | self.view[only].test.val();
-
             clock!(self, clock, courier[only]);
-            MailSlot::link(&mut self.mail[only], &mut self.courier[only].slot);
+            self.courier[only].running.next = self.greeter.running.val().into();
             self.courier[only].up.next = self.channel.up.val();
             self.courier[only].taken.next = self.sender.mail_taken.val().any();
             self.courier[only].got_mail.next = self.parser.got_mail.val().any();
@@ -251,6 +249,16 @@ impl Logic for Link {
             self.reporter.has_mail.next = self.courier[only].has_mail.val().into();
             self.sender.has_mail.next = self.courier[only].has_mail.val().into();
             self.sender.mail.next = self.courier[only].message.val();
+        }
+        for only in 0..self.time.len() {
+            TimeSlot::link(&mut self.time[only], &mut self.courier[0].time[only]);
+        }
+        for only in 0..self.view.len() {
+            self.channel.rst.next = self.lane_rst.val().any();
+            self.greeter.rst.next = self.lane_rst.val().any();
+            self.greeter.wipe.next = self.rst.val().into();
+            self.greeter.hold.next = self.hold.val() | self.rst.val() | self.view[only].test.val();
+            MailSlot::link(&mut self.mail[only], &mut self.courier[0].slot[only]);
 
             self.view[only].state.next = self.state.status.val();
             self.view[only].lane_is_up.next = self.channel.up.val();

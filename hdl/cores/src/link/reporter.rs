@@ -62,7 +62,7 @@ impl Reporter {
             ),
             position: Wire::new(shape.position_bits()),
             buffer: (0..vcs).map(|_| DrainIn::default()).collect(),
-            has_mail: Wire::new(shape.is_managed.into()),
+            has_mail: Wire::new(shape.has_courier().into()),
             message: Wire::new(MESSAGE_BITS),
             limit: (0..vcs)
                 .map(|_| GoodWords::starting_at(shape.first_limit()))

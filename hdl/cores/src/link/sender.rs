@@ -89,7 +89,10 @@ pub struct Sender {
 impl Sender {
     pub fn new(shape: LinkShape) -> Self {
         let (bytes, seed) = (shape.packet.bytes, Word::ones(BLOCK_CRC.bits()));
-        let (mails, tests) = (usize::from(shape.is_managed), usize::from(shape.has_tester));
+        let (mails, tests) = (
+            usize::from(shape.has_courier()),
+            usize::from(shape.has_tester),
+        );
         let other_bits: usize = shape.test_bits().max(16);
         Self {
             about: About::new(

@@ -32,6 +32,7 @@ use crate::processor::{AxiLite, Plb, irq};
 use crate::router::{DrainOut, Switch, WEIGHT_BITS};
 use crate::stream::{AxisIn, WordsOut};
 use crate::takeover::{AxisSource, Borrower, FramesIn};
+use crate::time::{GlobalCount, GlobalCounter, TimePort};
 use crate::traffic::{Lights, TIME_BITS, Traffic};
 pub use class_registers::ClassRegisters;
 pub use detour_registers::DetourRegisters;
@@ -72,6 +73,7 @@ pub struct Node {
     pub m: FromOne<MoreOut>,
     pub s_collective: RequestsIn,
     pub m_collective: AnswersOut,
+    pub global: GlobalCount,
     pub link_up: Wire<Out>,
     pub link_replay: Wire<Out>,
     pub link: Vec<LinkState>,
@@ -109,6 +111,7 @@ pub struct Node {
     endpoints: Vec<Endpoint>,
     /// On the last local port.
     collectives: Vec<Collectives>,
+    counter: Vec<GlobalCounter>,
     /// It lasts until every endpoint has finished the packet that it had begun.
     flushing: DFF<Bit>,
     fabric_reset: DFF<Bit>,
@@ -136,6 +139,8 @@ pub struct Node {
     engine_port: Int,
     engine_queue: Int,
     engine_slave: Int,
+    counter_slave: Int,
+    counter_lookup: Int,
 }
 
 impl Node {
@@ -153,6 +158,7 @@ impl Node {
         let detour_slave: usize = 1 + usize::from(has_traffic) + endpoints - users;
         let class_slave: usize = detour_slave + usize::from(adaptive.is_some());
         let engines: usize = shape.local_ports() - endpoints;
+        let counters: usize = shape.counter_master.is_some().into();
         let engine_slave: usize = class_slave + shape.classes().min(1);
         let counted_bits: usize = value_bits(endpoints);
         let statuses: Vec<String> = STATUS_NAMES
@@ -199,6 +205,12 @@ impl Node {
             engine_port: Int(links + endpoints),
             engine_queue: Int(links * vcs + endpoints),
             engine_slave: Int(engine_slave),
+            global: GlobalCount::new(counters > 0),
+            counter: optional(shape.counter_master.map(|master| {
+                GlobalCounter::new(shape, master, usize::from(has_traffic) * TIME_BITS)
+            })),
+            counter_slave: Int(engine_slave + engines),
+            counter_lookup: Int(shape.outputs() + usize::from(shape.control.is_some())),
             link_up: Wire::new(links),
             link_replay: Wire::new(links),
             link: (0..links).map(|_| LinkState::new(shape.link())).collect(),
@@ -223,7 +235,11 @@ impl Node {
                     Control::new(&control, shape.link().view(), shape.local_ports())
                 }),
             ),
-            slaves: optional(shape.control.map(|_| Splitter::new(engine_slave + engines))),
+            slaves: optional(
+                shape
+                    .control
+                    .map(|_| Splitter::new(engine_slave + engines + counters)),
+            ),
             s_axi: AxiLite::of(shape.control),
             plb: Plb::of(shape.control),
             irq: irq(shape.control),
@@ -580,6 +596,32 @@ impl Logic for Node {
                 AccessOut::join(
                     &mut self.slaves[bus].slave[self.engine_slave.val()],
                     &mut self.collectives[only].bus[bus],
+                );
+            }
+        }
+
+        for only in 0..self.counter.len() {
+            clock!(self, clock, counter[only]);
+            self.counter[only].rst.next = self.routes.loading.val();
+            self.counter[only].node.next = self.number.val();
+            self.counter[only].own_time.next = self.time.q.val();
+            GlobalCount::link(&mut self.global, &mut self.counter[only].global);
+            self.routes.lookup[self.counter_lookup.val()].look.next = !self.reroutes.val();
+            self.routes.lookup[self.counter_lookup.val()].header.next =
+                self.counter[only].master.val();
+            self.counter[only].toward_master.next =
+                self.routes.lookup[self.counter_lookup.val()].output.val();
+            for l in 0..self.links.len() {
+                TimePort::join(&mut self.counter[only].link[l], &mut self.links[l].time[0]);
+            }
+            for g in 0..self.generator.len() {
+                self.generator[g].time.next = self.counter[only].stamp.val();
+                self.generator[g].time_is_shared.next = self.counter[only].stamp_is_shared.val();
+            }
+            for bus in 0..self.slaves.len() {
+                AccessOut::join(
+                    &mut self.slaves[bus].slave[self.counter_slave.val()],
+                    &mut self.counter[only].bus[bus],
                 );
             }
         }

@@ -108,8 +108,10 @@ fn runs(hops: &[Option<Hop>], numbers: usize) -> Vec<(usize, Option<Hop>)> {
 impl Routes {
     pub fn new(shape: &NodeShape) -> Self {
         let header: Header = shape.packet().header();
-        // The registers read a table of their own.
-        let inputs: usize = shape.outputs() + usize::from(shape.control.is_some());
+        // The registers and the global counter each read a table of their own.
+        let inputs: usize = shape.outputs()
+            + usize::from(shape.control.is_some())
+            + usize::from(shape.counter_master.is_some());
         let node_bits: usize = header.destination.width();
         let port: Field = Field::new(0, shape.route_port_bits());
         let vc: Field = port.then(index_bits(shape.vcs));

@@ -52,6 +52,8 @@ pub struct NodeShape {
     pub design_hash: u32,
     pub control: Option<ControlShape>,
     pub forest: Option<Forest>,
+    /// The node whose clock the global counter counts, if there is one.
+    pub counter_master: Option<usize>,
     /// By node, then by destination. With no hop, or no entry, a packet stays at that node.
     pub routes: Vec<Vec<Option<Hop>>>,
 }
@@ -91,6 +93,7 @@ impl NodeShape {
             design_hash: self.design_hash,
             is_managed: self.control.is_some(),
             has_classes: self.classes() > 0,
+            carries_time: self.counter_master.is_some(),
             has_tester: self.control.is_some_and(|control| control.tester),
         }
     }

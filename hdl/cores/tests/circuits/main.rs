@@ -8,6 +8,7 @@ mod bert_raw;
 mod collective_alu;
 mod collective_engines;
 mod control_blocks;
+mod global_count;
 mod mail;
 mod managed_link;
 mod node_blocks;

@@ -44,6 +44,7 @@ impl Pair {
             is_managed: true,
             has_tester: true,
             has_classes: false,
+            carries_time: false,
         };
         let library = library(&verilog(&Link::new(shape, 1)));
         let line = |seed| {

@@ -40,6 +40,7 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
         design_hash: 1,
         control: None,
         forest: None,
+        counter_master: None,
         routes: (0..nodes).map(row).collect(),
     }
 }

@@ -28,6 +28,7 @@ fn processor(bus: BusKind, has_bus_clock: bool) -> Processor {
         tuning: false,
         awaits_number: false,
         trees: 0,
+        global_counter: false,
     };
     Processor::new(&shape).unwrap()
 }
