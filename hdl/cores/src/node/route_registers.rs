@@ -81,7 +81,10 @@ impl RouteRegisters {
             found_vc: Wire::new(shape.packet().header().vc.width()),
             detours: Wire::new(shape.detour_bits()),
             header: Wire::new(shape.packet().routing_bits().width()),
-            is_unordered: shape.packet().header().is_unordered,
+            is_unordered: match shape.adaptive {
+                Some(_) => shape.packet().header().is_unordered,
+                None => Field::new(0, 0),
+            },
             port_in_tag,
             detours_in_tag: port_in_tag.then(shape.detour_bits()),
             detour_bits: narrow_field(route::DETOUR_LINKS, shape.detour_bits()),

@@ -29,6 +29,8 @@ fn processor(bus: BusKind, has_bus_clock: bool) -> Processor {
         awaits_number: false,
         trees: 0,
         global_counter: false,
+        is_adaptive: false,
+        classes: 0,
     };
     Processor::new(&shape).unwrap()
 }
