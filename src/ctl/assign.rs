@@ -5,12 +5,13 @@ use std::fmt::{self, Display};
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use linkloom_plan::{Network, NodeSettings};
+use linkloom_plan::{End, Network, NodeSettings};
 use linkloom_registers::node;
 use serde::Serialize;
 
-use super::cables::{Cabling, Numbered, cabling, missing_nodes, not_found};
+use super::cables::{Numbered, cabling, missing_nodes, not_found};
 use super::cluster::{Cluster, path_label};
+use super::numbering::{Candidate, Survey};
 use super::routes::{self, Plan};
 use super::{Verdict, counted, failed, table};
 
@@ -36,39 +37,6 @@ struct Assigned {
     path: Vec<u8>,
 }
 
-/// The numbers that follow from one for the attached node.
-struct Candidate {
-    numbers: Vec<Option<usize>>,
-    /// Ports whose cables contradict them, and FPGAs that they leave out.
-    conflicts: usize,
-}
-
-/// Follows the cables that join the ports which the design joins.
-fn spread(cluster: &Cluster, cabling: &Cabling, here: usize, nodes: usize) -> Candidate {
-    let mut numbers: Vec<Option<usize>> = vec![None; cluster.fpgas.len()];
-    let mut is_taken: Vec<bool> = vec![false; nodes];
-    (numbers[0], is_taken[here]) = (Some(here), true);
-    let (mut reached, mut done, mut conflicts) = (vec![(0, here)], 0, 0);
-    while let Some(&(index, number)) = reached.get(done) {
-        let links = cluster.fpgas[index].links.iter().enumerate();
-        for (port, (far, far_port)) in links.filter_map(|(port, it)| Some((port, it.far_socket()?)))
-        {
-            let designed = cabling.get(&(number, port)).map(|&(_, end)| end);
-            match designed.filter(|end| end.1 == far_port) {
-                Some((next, _)) if numbers[far].is_none() && !is_taken[next] => {
-                    (numbers[far], is_taken[next]) = (Some(next), true);
-                    reached.push((far, next));
-                }
-                Some((next, _)) if numbers[far] == Some(next) => {}
-                _ => conflicts += 1,
-            }
-        }
-        done += 1;
-    }
-    conflicts += numbers.len() - reached.len();
-    Candidate { numbers, conflicts }
-}
-
 /// A number for every FPGA, with which every cable is where the design has it.
 fn choose<'a>(
     cluster: &'a Cluster,
@@ -87,11 +55,19 @@ fn choose<'a>(
             .count();
         (candidate.conflicts, Reverse(kept))
     };
+    let sockets: Vec<Vec<Option<End>>> = (cluster.fpgas.iter())
+        .map(|fpga| fpga.links.iter().map(|link| link.far_socket()).collect())
+        .collect();
+    let survey: Survey = Survey {
+        sockets: &sockets,
+        cabling: &cabling,
+        nodes,
+    };
     let candidates = here.map_or(0..nodes, |here| here..here + 1);
-    let best: Option<Candidate> = candidates
-        .map(|here| spread(cluster, &cabling, here, nodes))
-        .min_by_key(rank);
-    let Candidate { numbers, conflicts } = best.expect("a design has nodes");
+    let best: Option<usize> = candidates.min_by_key(|&here| rank(&survey.spread(here, &[])));
+    let Candidate {
+        numbers, conflicts, ..
+    } = survey.likeliest(best.expect("a design has nodes"));
     let numbered: Numbered = Numbered { cluster, numbers };
     if conflicts > 0 {
         let problems = numbered

@@ -9,6 +9,7 @@ mod cluster;
 mod fpga;
 mod line;
 mod names;
+mod numbering;
 mod routes;
 mod status;
 mod traffic;
