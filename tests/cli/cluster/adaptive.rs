@@ -1,8 +1,10 @@
 //! Unordered frames, on detours.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, mpsc};
 
-use super::rig::{Rig, passed};
+use linkloom_sim::Observer;
+
+use super::rig::{Rig, passed, setup};
 
 const GRID: &str = "name = 'net'\ncore = 'node'\nrouter.ports = 4\n\
     network = { size = [4, 4], mtu = 64, routing = 'adaptive' }\n\
@@ -72,4 +74,39 @@ fn a_reset_and_new_routes_keep_the_promise() {
         {at=300,action='reset',node=5},{at=1900,action='unplug',node=0,port=1},{at=2100,action='reroute'}]";
     let counts = passed(GRID_RIG.run(settings), settings).frames.counts;
     assert!(counts.lost > 0 && counts.delivered > 500, "{counts:?}");
+}
+
+/// With a dateline, a packet that falls back on its route must also keep to its route's channel.
+#[test]
+fn a_ring_with_a_dateline_keeps_packets_on_their_channels() {
+    const RING: &str = "name = 'net'\ncore = 'node'\nrouter.ports = 2\n\
+        network = { topology = 'ring', size = 8, mtu = 64, routing = 'adaptive' }\n\
+        sim = { load = 0.5, cycles = 6000, bytes = [1, 64] }\n";
+    const START: u32 = 0xfb;
+    let rig = Rig::new(RING, "", |_| {});
+    let design = rig.design("");
+    let (network, mut cluster) = (setup(&design).network, rig.cluster(&design));
+    let (seen, headers) = mpsc::channel();
+    for (from, to) in (network.cables.iter()).flat_map(|it| [(it.a, it.b), (it.b, it.a)]) {
+        let (seen, mut is_next) = (seen.clone(), false);
+        cluster.tamper(to, move |word| {
+            if is_next && word.k == 0 {
+                seen.send((from.0, word.data as usize)).unwrap();
+            }
+            is_next = (is_next && word.k == 3) || (word.k, word.data & 0xff) == (1, START);
+            word
+        });
+    }
+    passed(cluster.run(Observer::default()), "the ring");
+    let mut uses = [0; 3];
+    for (node, header) in headers.try_iter() {
+        let (destination, channel) = (header & 7, header >> 3 & 3);
+        uses[channel] += 1;
+        let route = network.routes.hop(node, destination).unwrap();
+        assert!(
+            [route.vc, 2].contains(&channel),
+            "{node} to {destination} on {channel}"
+        );
+    }
+    assert!(uses.iter().all(|&count| count > 10), "{uses:?}");
 }

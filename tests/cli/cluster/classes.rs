@@ -66,3 +66,17 @@ fn classes_lose_nothing_through_errors_and_stalls() {
         "sim.endpoint_loads=[0.2,1,1,1];sim.bytes=[1,700];cable.ber=2e-5;sim.sink_stall=0.5;sim.cycles=20000",
     );
 }
+
+/// The light class's one packet a round must not always come from the same one of its channels.
+#[test]
+fn the_channels_of_a_light_class_take_turns() {
+    const RING: &str = "name = 'net'\ncore = 'node'\nrouter.ports = 2\nclasses.weights = [3, 1]\n\
+        network = { topology = 'ring', size = 5, mtu = 16 }\nlink.phy_latency = 30\n\
+        sim = { load = 1, cycles = 30000, bytes = 16, pattern = 'tornado' }\n";
+    let report = Rig::new(RING, "", |_| {}).delivers_all("");
+    assert!(
+        report.endpoints[1].latency.max < 20_000,
+        "{:?}",
+        report.endpoints
+    );
+}

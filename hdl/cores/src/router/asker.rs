@@ -99,8 +99,10 @@ impl Logic for Asker {
         self.has_packet.d.next = (self.has_packet.q.val() || self.has_header.val())
             && !self.ends.val()
             && !self.rst.val();
-        self.waiting_exit.d.next = self.exit.val();
-        self.waiting_channel.d.next = self.channel.val();
+        if !self.has_packet.q.val() {
+            self.waiting_exit.d.next = self.exit.val();
+            self.waiting_channel.d.next = self.channel.val();
+        }
         self.may_ask.next = self.has_packet.q.val();
         self.strays.next = false;
         self.gives_up.next = self.rst.val() || self.ends.val();

@@ -12,6 +12,7 @@ use linkloom_verilog::dialect::*;
 
 use super::{Classes, Scheduler, WEIGHT_BITS};
 
+use crate::lane::pair::side_by_side;
 use crate::primitives::{RoundRobin, index_bits};
 
 #[derive(LogicBlock, Default)]
@@ -37,6 +38,9 @@ pub struct Referee {
     class_has_packet: Wire<Local>,
     class_is_current: Wire<Local>,
     may_go: Wire<Local>,
+    /// The channels of a class take turns among themselves, whatever goes in between.
+    sibling_turns: Vec<RoundRobin>,
+    last_sibling: Vec<Reg>,
     channel_turns: RoundRobin,
     last_channel: Reg,
     goes: Wire<Local>,
@@ -46,6 +50,8 @@ pub struct Referee {
     seat: Vec<Seat>,
     class_channels: Vec<Const>,
     class_of: Vec<Int>,
+    sibling_of: Vec<Int>,
+    siblings: Vec<Field>,
 }
 
 /// A queue's place on one channel, and at the output.
@@ -101,6 +107,12 @@ impl Referee {
                     Word::from_bits((0..count).map(|c| c / channels_a_class == class)).into()
                 })
                 .collect(),
+            sibling_turns: (0..class_count)
+                .map(|_| RoundRobin::new(channels_a_class))
+                .collect(),
+            last_sibling: Reg::many(class_count, index_bits(channels_a_class)),
+            siblings: side_by_side(class_count, channels_a_class),
+            sibling_of: (0..count).map(|c| Int(c % channels_a_class)).collect(),
             class_of: (0..count).map(|c| Int(c / channels_a_class)).collect(),
             ..Self::default()
         }
@@ -127,6 +139,10 @@ impl Logic for Referee {
             self.has_packet.d.next = self.ready.val() & !self.blocked.val();
             for k in 0..self.class_channels.len() {
                 self.scheduler[only].weight[k].next = self.weight[k].val();
+                dff_setup!(self, clock, last_sibling[k]);
+                self.sibling_turns[k].request.next =
+                    self.has_packet.q.val() >> self.siblings[k].val();
+                self.sibling_turns[k].current.next = self.last_sibling[k].q.val();
                 self.class_has_packet.next = self.class_has_packet.val().replace_bit(
                     k,
                     (self.has_packet.q.val() & self.class_channels[k].val()).any(),
@@ -144,8 +160,14 @@ impl Logic for Referee {
                     self.scheduler[only]
                         .may_go
                         .val()
-                        .get_bit(self.class_of[c].val()),
+                        .get_bit(self.class_of[c].val())
+                        && self.sibling_turns[self.class_of[c].val()].successor.val()
+                            == self.sibling_of[c].val(),
                 );
+                if self.last_channel.q.val() == c {
+                    self.last_sibling[self.class_of[c].val()].d.next =
+                        self.sibling_of[c].val().into();
+                }
             }
             self.scheduler[only].has_packet.next = self.class_has_packet.val();
             self.scheduler[only].current.next = self.class_is_current.val();
