@@ -202,7 +202,8 @@ fn read_control(
         carries_frames: core.traffic().is_some(),
         is_stream: matches!(core, Core::Aurora { link, .. } if link.streaming),
         can_test: matches!(core, Core::Node { .. }),
-        has_board: board::names_board(reader),
+        // A core without links is only timed on a board, as it would be built without one.
+        has_board: board::names_board(reader) && core.lane().is_some(),
         has_user_module: board.is_some_and(|board| board.user_module.is_some()),
         can_tune: board.is_some_and(|board| board.board.transceiver.can_tune()),
         awaits_number: board.is_some_and(|board| board.node_id == Some(NodeId::Ctl)),
