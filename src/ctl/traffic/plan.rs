@@ -82,6 +82,15 @@ impl Plan {
         frames.iter().enumerate().flat_map(writes).collect()
     }
 
+    /// How many of a host's first `sent` frames ask for an echo.
+    pub fn echoes(&self, host: usize, sent: u64, echo_every: usize) -> u64 {
+        if echo_every == 0 {
+            return 0;
+        }
+        let (count, every) = (self.frames[host].len().max(1) as u64, echo_every as u64);
+        sent / count * count.div_ceil(every) + (sent % count).div_ceil(every)
+    }
+
     /// In a host's first `sent` frames.
     pub fn bytes(&self, host: usize, sent: u64) -> u64 {
         let frames: &[TraceFrame] = &self.frames[host];

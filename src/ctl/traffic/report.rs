@@ -68,6 +68,14 @@ impl Tally {
         self.sent.saturating_sub(self.received + self.faults())
     }
 
+    /// Of a whole cluster whose frames all came. A node stops counting round trips at 2^31.
+    pub fn missing_echoes(&self, asked: u64) -> u64 {
+        match self.latency.map_or(0, |it| it.count) {
+            timed @ ..0x8000_0000 => asked.saturating_sub(timed + self.echoes_skipped),
+            _ => 0,
+        }
+    }
+
     fn row(&self, label: &str) -> String {
         let latency: String = self.latency.map_or("-".into(), |it| {
             format!("{} / {:.1} / {}", it.min, it.mean, it.max)

@@ -128,6 +128,10 @@ linkloom_result linkloom_send(const linkloom_device *device, unsigned destinatio
     linkloom_write(device, LINKLOOM_FRAMES_SEND,
                    LINKLOOM_PUT(LINKLOOM_FRAMES_SEND_LENGTH, length)
                        | LINKLOOM_PUT(LINKLOOM_FRAMES_SEND_DESTINATION, destination));
+    /* A core with shorter FIFOs than this driver's design would ignore the frame. */
+    result = look_for(device, LINKLOOM_FRAMES_STATUS_WANTS_DATA_MASK, &status);
+    if (result != LINKLOOM_OK)
+        return result == LINKLOOM_AGAIN ? LINKLOOM_OTHER_DESIGN : result;
     for (at = 0; at < length; at++) {
         word |= (uint32_t)((const uint8_t *)bytes)[at] << 8 * (at % 4);
         if (at % 4 == 3 || at + 1 == length) {

@@ -12,9 +12,7 @@ use crate::control::bus::DATA_BITS;
 use crate::endpoint::PacketBuffer;
 use crate::lane::pair::side_by_side;
 use crate::primitives::{Fifo, value_bits};
-use crate::takeover::{FramesIn, StreamShape};
-
-const PAIR_BITS: usize = 16;
+use crate::takeover::{FramesIn, PAIR_BITS, StreamShape};
 
 #[derive(LogicBlock, Default)]
 pub struct Inbox {

@@ -12,9 +12,7 @@ use crate::control::bus::{DATA_BITS, field, narrow_field};
 use crate::endpoint::PacketBuffer;
 use crate::lane::pair::side_by_side;
 use crate::primitives::value_bits;
-use crate::takeover::{AxisSource, StreamShape};
-
-const PAIR_BITS: usize = 16;
+use crate::takeover::{AxisSource, PAIR_BITS, StreamShape};
 
 #[derive(LogicBlock, Default)]
 pub struct Outbox {

@@ -14,7 +14,7 @@ use linkloom_verilog::dialect::*;
 use crate::endpoint::FramesOut;
 use crate::stream::AxisIn;
 use open_frames::OpenFrames;
-pub use ports::{AxisSource, Borrower, FramesIn, Lender, StreamShape};
+pub use ports::{AxisSource, Borrower, FramesIn, Lender, PAIR_BITS, StreamShape};
 
 #[derive(LogicBlock, Default)]
 pub struct Takeover {

@@ -5,6 +5,9 @@ use linkloom_verilog::dialect::*;
 use crate::endpoint::FramesOut;
 use crate::stream::{AxisIn, Payload};
 
+/// Every width of word is a whole number of these, so borrowers work in pairs of bytes.
+pub const PAIR_BITS: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StreamShape {
     /// In a word: an even number.

@@ -14,11 +14,11 @@ use linkloom_registers::descriptor::SHORTEST_FRAME;
 use linkloom_verilog::dialect::*;
 
 use super::contexts::Contexts;
-use super::frame::{Filling, LENGTH_BITS, PAIR_BITS, TIME_BITS, Tag, header_words};
+use super::frame::{Filling, LENGTH_BITS, TIME_BITS, Tag, header_words};
 use crate::lane::pair::side_by_side;
 use crate::primitives::index_bits;
 use crate::stream::Payload;
-use crate::takeover::{FramesIn, StreamShape};
+use crate::takeover::{FramesIn, PAIR_BITS, StreamShape};
 
 /// The tag and the two halves of the stamp.
 const HELD_PAIRS: usize = 3;

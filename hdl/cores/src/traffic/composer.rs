@@ -10,9 +10,9 @@ use linkloom_registers::descriptor::SHORTEST_FRAME;
 use linkloom_verilog::dialect::*;
 
 use super::descriptors::FrameFields;
-use super::frame::{Filling, LENGTH_BITS, PAIR_BITS, TIME_BITS, Tag, header_words};
+use super::frame::{Filling, LENGTH_BITS, TIME_BITS, Tag, header_words};
 use crate::primitives::{Ram, RamStyle};
-use crate::takeover::{AxisSource, StreamShape};
+use crate::takeover::{AxisSource, PAIR_BITS, StreamShape};
 
 /// Cycles in which a destination's sequence number comes out of block RAM.
 const LOOKUP_CYCLES: usize = 2;

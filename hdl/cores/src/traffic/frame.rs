@@ -7,8 +7,8 @@ use linkloom_registers::descriptor::{LENGTH, SHORTEST_FRAME};
 use linkloom_verilog::dialect::*;
 
 use crate::lane::pair::side_by_side;
+use crate::takeover::PAIR_BITS;
 
-pub const PAIR_BITS: usize = 16;
 pub const LENGTH_BITS: usize = LENGTH.width;
 pub const TIME_BITS: usize = 32;
 
