@@ -1,4 +1,4 @@
-//! What the traffic generator, the buses and a processor's frames add to a core.
+//! What the traffic generator, the buses and a processor's frames add to an Aurora core.
 
 use anyhow::Result;
 
@@ -24,19 +24,16 @@ const PARTS: [(&str, &str, &str); 5] = [
 ];
 
 fn area() -> Result<()> {
-    for (core, file) in [("Aurora", "aurora.toml"), ("node", "rcc.toml")] {
-        let with_registers: Example = Example::new(file).with("control.uart=true");
-        let plain = with_registers.synth("xc2vp")?;
-        for (part, keys, before) in PARTS {
-            let other = (!before.is_empty()).then(|| with_registers.with(before).synth("xc2vp"));
-            let (other, after) = (
-                other.transpose()?,
-                with_registers.with(keys).synth("xc2vp")?,
+    let with_registers: Example = Example::new("aurora.toml").with("control.uart=true");
+    for (part, keys, before) in PARTS {
+        let before = with_registers.with(before).synth("xc2vp")?;
+        let after = with_registers.with(keys).synth("xc2vp")?;
+        for (unit, key) in [("LUT4s", "/luts"), ("block RAMs", "/block_rams")] {
+            row(
+                &format!("{part}, {unit}"),
+                after.at(key)? - before.at(key)?,
+                Peer::None,
             );
-            for (unit, key) in [("LUT4s", "/luts"), ("block RAMs", "/block_rams")] {
-                let added: f64 = after.at(key)? - other.as_ref().unwrap_or(&plain).at(key)?;
-                row(&format!("{core}, {part}, {unit}"), added, Peer::None);
-            }
         }
     }
     Ok(())
@@ -45,6 +42,10 @@ fn area() -> Result<()> {
 fn clock() -> Result<()> {
     let design: Example =
         Example::new("aurora.toml").with("control.bus=plb34 control.traffic=true");
-    row("Aurora with all of them, MHz", design.mhz()?, Peer::None);
+    row(
+        "generator, PLB v3.4 and frames, MHz",
+        design.mhz()?,
+        Peer::None,
+    );
     Ok(())
 }

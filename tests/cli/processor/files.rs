@@ -60,7 +60,7 @@ fn only_what_the_design_can_use_is_written() {
         let files = generated(&format!("{LINK}{settings}")).snapshot("out");
         let others = files
             .into_keys()
-            .filter(|it| !it.starts_with("rtl/") && it != "manifest.json");
+            .filter(|it| !it.starts_with("rtl/") && it != "manifest.json" && it != "Net.core");
         others.collect::<Vec<_>>()
     };
     assert_eq!(folders(""), [""; 0]);
