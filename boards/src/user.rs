@@ -19,8 +19,9 @@ pub struct UserPort {
 /// The core's inputs for a bus that has its own clock.
 pub const BUS_CLOCKS: [&str; 2] = ["s_axi_aclk", "plb_clk"];
 
+/// A port of a PLB, whose ends use the same names, or the interrupt.
 pub fn is_bus(port: &str) -> bool {
-    port == "irq" || port.starts_with("s_axi_") || port.starts_with("plb_")
+    port == "irq" || port.starts_with("plb_")
 }
 
 /// The other end's name for a port of a stream or of AXI4-Lite: `s1_axis_tdata` meets
