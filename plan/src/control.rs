@@ -121,6 +121,12 @@ impl ControlSettings {
                 "remove it, or write `mode = \"framing\"` in `[link]`",
             );
         }
+        reader.refuse_if(
+            context.awaits_number && !uart && bus.is_none(),
+            "control.uart",
+            "is false, so nothing could give the nodes their numbers",
+            "remove it, or take `node_id` from pins or a parameter",
+        );
         let is_wanted: bool =
             uart || bus.is_some() || settings.tester || settings.traffic || context.awaits_number;
         reader.refuse_if(

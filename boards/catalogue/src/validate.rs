@@ -5,9 +5,14 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::{Ball, Board, Kind, Lane, Level, Name, Reference};
+use crate::{Ball, Board, Kind, Lane, Level, Name, Part, Reference};
 
 const FORMAT: u32 = 1;
+
+/// As nextpnr spells them.
+const ECP5_DEVICES: [&str; 6] = [
+    "um-25k", "um-45k", "um-85k", "um5g-25k", "um5g-45k", "um5g-85k",
+];
 
 /// The names of the top level's other ports begin with these.
 const TAKEN: [&str; 9] = [
@@ -55,6 +60,7 @@ impl Board {
         let board: Board = toml::from_str(text).map_err(from_toml)?;
         (board.check_pins().and_then(|()| board.check_names()))
             .and_then(|()| board.check_sites())
+            .and_then(|()| board.check_part())
             .and_then(|()| board.check_numbers())
             .map_err(at)?;
         Ok(board)
@@ -71,6 +77,13 @@ impl Board {
         let mut plain = plain.chain(&self.reset).chain(&self.leds);
         if let Some(negative) = plain.find_map(|pin| pin.negative.as_ref()) {
             return refuse(negative, "only the clock can have a `negative` pin".into());
+        }
+        let is_differential: bool = self.clock.standard.to_ascii_uppercase().starts_with("LVDS");
+        if is_differential && self.clock.negative.is_none() && self.transceiver != Kind::Dcua {
+            return refuse(
+                &self.clock.pin,
+                "a differential clock needs its `negative` pin".into(),
+            );
         }
         let copies_reset: bool = self.outputs.iter().any(|it| it.level == Level::Reset);
         if copies_reset && self.reset.is_none() {
@@ -167,6 +180,39 @@ impl Board {
             }
         }
         Ok(())
+    }
+
+    fn check_part(&self) -> Checked {
+        let Part {
+            device,
+            speed,
+            config_voltage,
+            ..
+        } = &self.part;
+        let spelt: String = device.to_ascii_lowercase();
+        let speeds = if spelt.starts_with("um5g") {
+            8..=8
+        } else {
+            6..=8
+        };
+        match self.transceiver {
+            Kind::Dcua if !ECP5_DEVICES.contains(&spelt.as_str()) => refuse(
+                device,
+                format!(
+                    "an ECP5 with transceivers is one of: {}",
+                    ECP5_DEVICES.join(", ")
+                ),
+            ),
+            Kind::Dcua if !speeds.contains(speed) => Err((
+                "speed".into(),
+                format!("this ECP5 has no speed grade {speed}"),
+            )),
+            Kind::Gtxe2 if config_voltage.is_none() => refuse(
+                device,
+                "a 7-series `part` needs `config_voltage`, that of bank 0".into(),
+            ),
+            _ => Ok(()),
+        }
     }
 
     fn check_numbers(&self) -> Checked {

@@ -26,6 +26,10 @@ fn what_a_board_cannot_do_is_refused_with_its_cause() {
             &["asks for 2 transceivers", "ECPIX-5 has 1"],
         ),
         ("ml310 router.ports=9", &["ML310 has 8"]),
+        (
+            "kc705 control.uart=false",
+            &["nothing could give the nodes their numbers"],
+        ),
         ("kc705 router.ports=3", &["`transceiver.lanes` names 2"]),
         (
             "ecpix5 link.line_rate_gbps=3.125",
@@ -225,6 +229,20 @@ fn a_board_file_of_the_users_needs_no_rust() {
     );
 
     for (board, old, new, phrase) in [
+        ("ecpix5", "um5g-85k", "LFE5UM5G-85F", "one of: um-25k"),
+        ("ecpix5", "speed = 8", "speed = 7", "no speed grade 7"),
+        (
+            "kc705",
+            ", config_voltage = 2.5",
+            "",
+            "needs `config_voltage`",
+        ),
+        (
+            "kc705",
+            "negative = \"AD11\", ",
+            "",
+            "needs its `negative` pin",
+        ),
         (
             "ecpix5",
             "format = 1",
