@@ -11,6 +11,7 @@ use crate::check_aurora::AuroraReport;
 use crate::check_node::NodeReport;
 use crate::check_tester::TesterReport;
 use crate::circuit::{carrier, router_shape};
+use crate::htoe::{HtoeReport, WithMemory};
 use crate::load::DesignArgs;
 use crate::report::{Format, row};
 
@@ -36,7 +37,10 @@ pub fn run(args: &Args) -> Result<()> {
         } => print(
             args,
             &design,
-            &NodeReport::new(&design, node, network, traffic),
+            &WithMemory {
+                report: NodeReport::new(&design, node, network, traffic),
+                memory: design.memory.as_ref(),
+            },
         ),
         Core::Router { router, traffic } => print(
             args,
@@ -54,6 +58,9 @@ pub fn run(args: &Args) -> Result<()> {
             &design,
             &TesterReport::new(&design, bert, carrier(bert).width(), &test.errors),
         ),
+        Core::Htoe { htoe, exercise } => {
+            print(args, &design, &HtoeReport::new(&design, htoe, exercise))
+        }
         Core::Prbs { prbs, test } => print(
             args,
             &design,

@@ -5,6 +5,7 @@ use linkloom_cores::aurora::{Aurora, AuroraShape, NativeFlowMode};
 use linkloom_cores::bert::{Bert, Carrier};
 use linkloom_cores::collective::Forest;
 use linkloom_cores::control::{BusKind, ControlShape, CoreKind};
+use linkloom_cores::htoe::Adapter;
 use linkloom_cores::lane::{ChannelShape, SOFT_PCS_CYCLES};
 use linkloom_cores::node::{Adaptive, Hop, Node, NodeShape};
 use linkloom_cores::prbs::{Pattern, Prbs};
@@ -17,6 +18,7 @@ use linkloom_plan::{
 use linkloom_verilog::dialect::Block;
 use linkloom_verilog::{Options, Rtl, translate};
 
+use crate::htoe::{adapter_shape, memory_shape};
 use crate::report::DesignFailed;
 
 pub fn aurora_shape(link: &AuroraSettings) -> AuroraShape {
@@ -85,27 +87,30 @@ pub fn node_shape(settings: &NodeSettings, network: &Network) -> NodeShape {
                 .map(|it| Forest::edges(it.root, &it.members, &it.children))
                 .collect(),
         }),
+        memory: None,
         routes: (0..network.nodes).map(table).collect(),
     }
 }
 
 /// The design's registers, if it has any.
 pub fn control_shape(design: &Design) -> Option<ControlShape> {
-    let (settings, lane): (&ControlSettings, _) = (design.control.as_ref()?, design.core.lane()?);
+    let (settings, mhz): (&ControlSettings, f64) =
+        (design.control.as_ref()?, design.core.clock_mhz()?);
     let (core, links, node_bits) = match &design.core {
         Core::Node { node, network, .. } => {
             (CoreKind::Node, node.links, index_bits(network.nodes).max(1))
         }
         Core::Bert { bert, .. } => (CoreKind::Bert, bert.channels, 0),
+        Core::Htoe { .. } => (CoreKind::Htoe, 1, 0),
         _ => (CoreKind::Aurora, 1, 0),
     };
-    let cycles_a_bit = |baud: u32| (lane.clock_mhz() * 1e6 / f64::from(baud)).round() as usize;
+    let cycles_a_bit = |baud: u32| (mhz * 1e6 / f64::from(baud)).round() as usize;
     Some(ControlShape {
         core,
         links,
         node_bits,
         design_hash: design.hash(),
-        clock_khz: (lane.clock_mhz() * 1e3).round() as u32,
+        clock_khz: (mhz * 1e3).round() as u32,
         uart_divisor: settings.baud.map(cycles_a_bit),
         bus: settings.bus.map(|bus| match bus {
             Bus::Axi => BusKind::Axi4Lite,
@@ -132,6 +137,7 @@ pub fn control_shape(design: &Design) -> Option<ControlShape> {
             _ => 0,
         },
         is_adaptive: matches!(&design.core, Core::Node { network, .. } if network.is_adaptive),
+        memory: memory_shape(design).map(|shape| shape.blocks()),
     })
 }
 
@@ -181,6 +187,7 @@ pub fn build_core(design: &Design) -> (Box<dyn Block>, String) {
         Core::Node { node, network, .. } => (
             Box::new(Node::new(&NodeShape {
                 control,
+                memory: memory_shape(design),
                 ..node_shape(node, network)
             })),
             format!("{}, {node}", network.topology),
@@ -198,6 +205,13 @@ pub fn build_core(design: &Design) -> (Box<dyn Block>, String) {
             };
             (Box::new(tester), bert.to_string())
         }
+        Core::Htoe { htoe, .. } => (
+            Box::new(Adapter::new(
+                &adapter_shape(htoe, control.is_some()),
+                control,
+            )),
+            htoe.to_string(),
+        ),
         Core::Prbs { prbs, .. } => (
             Box::new(Prbs::new(pattern(prbs.pattern), prbs.width)),
             prbs.to_string(),

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::board::{ProjectFiles, project_files};
 use crate::cabling::cabling_files;
 use crate::circuit::build_rtl;
+use crate::htoe::dissector;
 use crate::load::DesignArgs;
 use crate::output::{self, MANIFEST, OutputFile};
 use crate::report::{Format, tell};
@@ -52,6 +53,9 @@ pub fn run(args: &Args) -> Result<()> {
     if let Core::Node { network, .. } = &design.core {
         files.extend(cabling_files(&design.name, network));
         details.insert("cables".into(), json!(network.cables));
+    }
+    if let Core::Htoe { htoe, .. } = &design.core {
+        files.push(dissector(&design.name, htoe)?);
     }
     files.extend(software);
     files.extend(project.files);

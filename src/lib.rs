@@ -11,6 +11,7 @@ pub mod circuit;
 mod ctl;
 pub mod drawing;
 mod generate;
+pub mod htoe;
 mod init;
 mod interrupt;
 pub mod load;

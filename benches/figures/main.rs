@@ -7,6 +7,7 @@ mod boards;
 mod collectives;
 mod counter;
 mod flat;
+mod htoe;
 mod mail;
 mod node;
 mod pcs;
@@ -30,6 +31,7 @@ fn main() -> Result<()> {
         router::GROUPS,
         aurora::GROUPS,
         node::GROUPS,
+        htoe::GROUPS,
         mail::GROUPS,
         boards::GROUPS,
         processor::GROUPS,

@@ -65,7 +65,11 @@ pub fn ports(top: &Assembly, core: &[Port], given: Vec<(&str, Tap)>) -> Vec<User
         width,
     } in core.iter().filter(|it| !BUS_CLOCKS.contains(&&*it.name))
     {
-        let keeps_name: bool = is_bus(name) || name == "user_rst" || name.starts_with("global_");
+        let keeps_name: bool = is_bus(name)
+            || name == "user_rst"
+            || ["global_", "peer"]
+                .iter()
+                .any(|start| name.starts_with(start));
         let Some(own) = mirrored(name).or(keeps_name.then(|| name.clone())) else {
             continue;
         };

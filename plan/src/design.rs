@@ -7,6 +7,7 @@ use crate::board::{self, BoardSettings, NodeId};
 use crate::cable::CableSettings;
 use crate::control::{self, ControlContext, ControlSettings};
 use crate::expect::word;
+use crate::htoe::{self, Exercise, HtoeSettings, MemorySettings};
 use crate::link::{self, AuroraSettings, LaneSettings};
 use crate::name::design_name;
 use crate::network::Network;
@@ -31,11 +32,14 @@ pub struct Design {
     pub core: Core,
     /// Its registers and the ways to them, if it has any.
     pub control: Option<ControlSettings>,
+    /// Its remote memory: the `htoe` core's, or a node's option.
+    pub memory: Option<MemorySettings>,
     pub board: Option<BoardSettings>,
 }
 
 /// What to build, with the sections that this core reads.
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "a run holds one design")]
 pub enum Core {
     Aurora {
         link: AuroraSettings,
@@ -58,6 +62,10 @@ pub enum Core {
     Bert {
         bert: BertSettings,
         test: BertTest,
+    },
+    Htoe {
+        htoe: Box<HtoeSettings>,
+        exercise: Exercise,
     },
 }
 
@@ -82,6 +90,14 @@ impl Core {
         }
     }
 
+    /// Its clock, unless any would do.
+    pub fn clock_mhz(&self) -> Option<f64> {
+        match self {
+            Core::Htoe { .. } => Some(htoe::CLOCK_MHZ),
+            _ => self.lane().map(LaneSettings::clock_mhz),
+        }
+    }
+
     /// The value of the `core` key.
     pub fn name(&self) -> &'static str {
         match self {
@@ -90,6 +106,7 @@ impl Core {
             Core::Router { .. } => "router",
             Core::Prbs { .. } => "prbs",
             Core::Bert { .. } => "bert",
+            Core::Htoe { .. } => "htoe",
         }
     }
 }
@@ -100,7 +117,7 @@ struct CoreKind {
     is_port: fn(&str) -> bool,
 }
 
-const CORES: [(&str, CoreKind); 5] = [
+const CORES: [(&str, CoreKind); 6] = [
     (
         "aurora",
         CoreKind {
@@ -112,7 +129,7 @@ const CORES: [(&str, CoreKind); 5] = [
         "node",
         CoreKind {
             read: read_node,
-            is_port: node::is_port,
+            is_port: |name| node::is_port(name) || htoe::is_memory_port(name),
         },
     ),
     (
@@ -134,6 +151,13 @@ const CORES: [(&str, CoreKind); 5] = [
         CoreKind {
             read: read_bert,
             is_port: bert::is_port,
+        },
+    ),
+    (
+        "htoe",
+        CoreKind {
+            read: read_htoe,
+            is_port: htoe::is_port,
         },
     ),
 ];
@@ -192,13 +216,32 @@ fn read_bert(reader: &mut Reader, _: &OpenFile) -> Core {
     Core::Bert { bert, test }
 }
 
+fn read_htoe(reader: &mut Reader, _: &OpenFile) -> Core {
+    let htoe: Box<HtoeSettings> = Box::new(HtoeSettings::read(reader));
+    let exercise: Exercise = Exercise::read(reader, &htoe);
+    Core::Htoe { htoe, exercise }
+}
+
+fn read_memory(reader: &mut Reader, core: &mut Core) -> Option<MemorySettings> {
+    match core {
+        Core::Htoe { htoe, .. } => Some(htoe.memory.clone()),
+        Core::Node { node, network, .. } => {
+            let memory: MemorySettings =
+                MemorySettings::read_for_node(reader, node, network.hosts)?;
+            node.memory_endpoint = true;
+            Some(memory)
+        }
+        _ => None,
+    }
+}
+
 fn read_control(
     reader: &mut Reader,
     core: &mut Core,
     board: Option<&BoardSettings>,
 ) -> Option<ControlSettings> {
     let context: ControlContext = ControlContext {
-        clock_mhz: core.lane()?.clock_mhz(),
+        clock_mhz: core.clock_mhz()?,
         carries_frames: core.traffic().is_some(),
         is_stream: matches!(core, Core::Aurora { link, .. } if link.streaming),
         can_test: matches!(core, Core::Node { .. }),
@@ -225,6 +268,7 @@ impl Design {
             Core::Node { node, network, .. } => node.design_hash(network),
             Core::Aurora { link, .. } => DIGEST.checksum(link.to_string().as_bytes()),
             Core::Bert { bert, .. } => DIGEST.checksum(bert.to_string().as_bytes()),
+            Core::Htoe { htoe, .. } => DIGEST.checksum(htoe.to_string().as_bytes()),
             _ => DIGEST.checksum(self.name.as_bytes()),
         }
     }
@@ -248,7 +292,8 @@ impl Design {
             let mut core: Core = (kind.read)(reader, open);
             let board = BoardSettings::read(reader, board_file.as_ref(), &core, open);
             let control = read_control(reader, &mut core, board.as_ref());
-            (core, board, control)
+            let memory = read_memory(reader, &mut core);
+            (core, board, control, memory)
         };
         let core = kind.map(|kind| read_core(&mut reader, kind));
         if core.is_none() {
@@ -260,11 +305,13 @@ impl Design {
         }
 
         reader.finish()?;
-        let (name, (core, board, control)) = name.zip(core).expect("a missing key is a problem");
+        let (name, (core, board, control, memory)) =
+            name.zip(core).expect("a missing key is a problem");
         Ok(Design {
             name,
             core,
             control,
+            memory,
             board,
         })
     }

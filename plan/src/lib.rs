@@ -13,6 +13,8 @@ mod control;
 mod counter;
 mod design;
 mod expect;
+mod fields;
+pub mod htoe;
 mod link;
 mod miswiring;
 mod name;

@@ -46,6 +46,8 @@ pub struct NodeSettings {
     pub endpoints: usize,
     /// A processor has one more endpoint, after those.
     pub processor_endpoint: bool,
+    /// Remote memory has another.
+    pub memory_endpoint: bool,
     /// Whether the endpoints run on a clock of the user's.
     pub user_clock: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,6 +84,7 @@ impl NodeSettings {
                 .get("endpoint.count", whole(1..=4))
                 .unwrap_or(classes.count()),
             processor_endpoint: false,
+            memory_endpoint: false,
             user_clock: reader.get("endpoint.user_clock", flag).unwrap_or(false),
             collectives: CollectiveSettings::read(reader, mtu, routed.as_mut().map(|it| &mut it.0)),
             global_counter: CounterSettings::read(
@@ -111,7 +114,7 @@ impl NodeSettings {
     }
 
     pub fn all_endpoints(&self) -> usize {
-        self.endpoints + usize::from(self.processor_endpoint)
+        self.endpoints + usize::from(self.processor_endpoint) + usize::from(self.memory_endpoint)
     }
 
     /// All the virtual channels of a link.
@@ -130,6 +133,10 @@ impl NodeSettings {
         };
         add(&[self.lane.bytes, self.vcs, self.channels(), self.mtu]);
         add(&[self.endpoints, self.all_endpoints(), self.classes.count()]);
+
+        if self.memory_endpoint {
+            add(&[self.processor_endpoint.into()]);
+        }
         add(&[network.nodes, network.hosts, network.cables.len()]);
         for Cable { a, b } in &network.cables {
             add(&[a.0, a.1, b.0, b.1]);

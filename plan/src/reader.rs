@@ -127,6 +127,10 @@ impl<'a> Reader<'a> {
         }
     }
 
+    pub fn has_section(&self, name: &str) -> bool {
+        self.root.contains_key(name)
+    }
+
     /// Checks that depend on a refused value are left out, since they would only mislead.
     pub fn was_refused(&self, path: &str) -> bool {
         self.refusals.iter().any(|(refused, _)| *refused == path)

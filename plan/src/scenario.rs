@@ -4,16 +4,19 @@ use std::collections::BTreeSet;
 
 use crate::collectives::Rounds;
 use crate::expect::{Checked, Refusal, flag, number, whole, word};
+use crate::fields::{Fields, Item};
 use crate::miswiring::Miswiring;
 use crate::network::{Cable, End, Network, Routes};
 use crate::node::NodeSettings;
-use crate::problem::quote;
-use crate::raw::{Table, Value};
+use crate::raw::Value;
 use crate::reader::Reader;
 use crate::sim::MAX_CYCLES;
-use crate::suggest::choose_from;
 
-const EXAMPLE: &str = "{ at = 2000, action = \"unplug\", node = 0, port = 1 }";
+const FAULT: Item = Item {
+    name: "fault",
+    a_name: "a fault",
+    example: "{ at = 2000, action = \"unplug\", node = 0, port = 1 }",
+};
 
 /// What a simulation does to a cluster besides offering traffic.
 #[derive(Clone, Debug, PartialEq)]
@@ -179,17 +182,7 @@ struct Script<'a> {
 
 impl Script<'_> {
     fn read(&mut self, value: &Value) -> Checked<Fault> {
-        let Value::Table(table) = value else {
-            let reason: String = format!("cannot hold {}", value.describe());
-            return Err(Refusal::new(
-                reason,
-                format!("write each fault like {EXAMPLE}"),
-            ));
-        };
-        let mut fields: Fields = Fields {
-            table,
-            known: Vec::new(),
-        };
+        let mut fields: Fields = Fields::of(value, FAULT)?;
         let at: u64 = fields.require("at", whole(0..=MAX_CYCLES))?;
         if at < self.latest {
             let reason: String = format!("goes back from cycle {} to {at}", self.latest);
@@ -256,50 +249,5 @@ impl Script<'_> {
             )
         })?;
         Ok(Action::Reroute { dead, routes })
-    }
-}
-
-/// The keys of one fault.
-struct Fields<'a> {
-    table: &'a Table,
-    known: Vec<&'static str>,
-}
-
-impl Fields<'_> {
-    fn get<T>(
-        &mut self,
-        key: &'static str,
-        check: impl Fn(&Value) -> Checked<T>,
-    ) -> Checked<Option<T>> {
-        self.known.push(key);
-        let checked = self.table.get(key).map(|setting| check(&setting.value));
-        checked.transpose().map_err(|Refusal { reason, mend }| {
-            Refusal::new(format!("has a fault whose `{key}` {reason}"), mend)
-        })
-    }
-
-    fn require<T>(
-        &mut self,
-        key: &'static str,
-        check: impl Fn(&Value) -> Checked<T>,
-    ) -> Checked<T> {
-        self.get(key, check)?.ok_or_else(|| {
-            let mend: String = format!("add it; a fault looks like {EXAMPLE}");
-            Refusal::new(format!("has a fault without `{key}`"), mend)
-        })
-    }
-
-    fn finish(self) -> Checked<()> {
-        match self
-            .table
-            .keys()
-            .find(|key| !self.known.contains(&key.as_str()))
-        {
-            None => Ok(()),
-            Some(key) => Err(Refusal::new(
-                format!("has a fault whose action takes no {}", quote(key)),
-                choose_from(key, &self.known),
-            )),
-        }
     }
 }

@@ -7,6 +7,7 @@ pub mod ber;
 mod cable;
 pub mod cluster;
 mod console;
+pub mod htoe;
 pub mod line;
 pub mod lockstep;
 mod report;
@@ -41,6 +42,8 @@ pub struct Observer<'a> {
     pub wave: Option<&'a Path>,
     /// The node of a cluster to write them for.
     pub wave_node: usize,
+    /// Where to write the Ethernet frames of adapters.
+    pub pcap: Option<&'a Path>,
     /// Told the cycles done and the cycles planned.
     pub progress: &'a dyn Fn(u64, u64),
     /// On the design's UART. The run then lasts until it stops.
@@ -52,6 +55,7 @@ impl Default for Observer<'_> {
         Self {
             wave: None,
             wave_node: 0,
+            pcap: None,
             progress: &|_, _| {},
             console: None,
         }

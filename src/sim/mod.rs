@@ -4,6 +4,7 @@ mod aurora;
 mod cluster;
 mod errors;
 mod frames;
+mod htoe;
 mod outcome;
 mod router;
 mod serve;
@@ -51,6 +52,9 @@ pub struct Args {
     /// Record this node of a cluster
     #[arg(long, value_name = "NODE", default_value_t = 0, requires = "wave")]
     wave_node: usize,
+    /// Record the Ethernet frames of `htoe` adapters in this file
+    #[arg(long, value_name = "FILE.pcap", value_parser = path_ending_in("pcap"))]
+    pcap: Option<PathBuf>,
     /// Write the results, with plots, to this page
     #[arg(long, value_name = "FILE.html", value_parser = path_ending_in("html"))]
     report: Option<PathBuf>,
@@ -77,6 +81,10 @@ pub fn run(mut args: Args) -> Result<()> {
         .extend(args.seed.map(|seed| format!("sim.seed={seed}")));
     let mut design: Design = args.design.load()?;
     let serves: bool = args.serve.prepare(&mut design)?;
+    anyhow::ensure!(
+        args.pcap.is_none() || matches!(design.core, Core::Htoe { .. }),
+        "--pcap records Ethernet frames, which only `core = \"htoe\"` has"
+    );
     let options: BuildOptions = BuildOptions {
         wave: args.wave.is_some(),
         jobs: args.threads.unwrap_or(BuildOptions::default().jobs),
@@ -100,6 +108,7 @@ pub fn run(mut args: Args) -> Result<()> {
     let observer: Observer = Observer {
         wave: args.wave.as_deref(),
         wave_node: args.wave_node,
+        pcap: args.pcap.as_deref(),
         progress: &progress,
         console: terminal.as_ref().map(|terminal| terminal as &dyn Console),
     };
@@ -182,6 +191,9 @@ pub fn simulate(
             design,
             linkloom_sim::ber::bert::simulate(library, bert, test, observer)?,
         ),
+        Core::Htoe { htoe, exercise } => {
+            Outcome::of(design, htoe::simulate(library, htoe, exercise, observer)?)
+        }
         Core::Prbs { test, .. } => Outcome::of(
             design,
             linkloom_sim::ber::prbs::simulate(library, test, observer)?,

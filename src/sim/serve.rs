@@ -36,6 +36,10 @@ impl Args {
             return Ok(false);
         }
         ensure!(
+            !matches!(design.core, Core::Htoe { .. }),
+            "--serve does not simulate the UART of `htoe` adapters"
+        );
+        ensure!(
             design.control.is_some_and(|control| control.baud.is_some()),
             "`{}` has no UART to serve: an `aurora`, `bert` or `node` core gets one from \
              `uart = true` in `[control]`",

@@ -7,6 +7,7 @@ mod check;
 mod cluster;
 mod ctl;
 mod generate;
+mod htoe;
 mod init;
 mod network;
 mod processor;

@@ -16,6 +16,7 @@ pub mod collective;
 pub mod control;
 pub mod endpoint;
 pub mod frames;
+pub mod htoe;
 pub mod lane;
 pub mod link;
 pub mod node;

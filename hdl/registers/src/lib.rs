@@ -11,7 +11,7 @@
 //! | `0x3000` to `0x3fff` | Small blocks of one instance |
 //! | `0x4000` to `0x7fff` | [`route`], for each destination |
 //! | `0x8000` to `0xbfff` | [`descriptor`], for each of the traffic generator's frames |
-//! | `0xc000` to `0xffff` | Remote memory |
+//! | `0xc000` to `0xffff` | Remote [`memory`] |
 
 #[macro_use]
 mod define;
@@ -22,6 +22,7 @@ pub mod frames;
 pub mod letter;
 pub mod link;
 pub mod mailbox;
+pub mod memory;
 pub mod node;
 pub mod route;
 pub mod routing;

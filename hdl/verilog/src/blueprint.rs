@@ -76,7 +76,7 @@ pub fn rust_name(path: &str) -> String {
 pub fn verilog_name(path: &str) -> String {
     let mut name: String = String::new();
     let mut index_at: usize = 0;
-    for part in path.split('$') {
+    for part in path.replace("$present$", "$").split('$') {
         if is_index(part) {
             let after_digit: bool = name[..index_at].ends_with(|last: char| last.is_ascii_digit());
             let index: String = format!("{}{part}", if after_digit { "_" } else { "" });
@@ -102,6 +102,7 @@ mod tests {
     fn an_index_joins_the_first_word_of_its_field() {
         assert_eq!(verilog_name("s_axis$10$tdata"), "s10_axis_tdata");
         assert_eq!(verilog_name("grid$1$2$clock"), "grid1_2_clk");
+        assert_eq!(verilog_name("s_axi$present$awid"), "s_axi_awid");
         assert_eq!(rust_name("grid$1$2$clock"), "grid[1][2].clock");
     }
 }

@@ -6,6 +6,7 @@ use linkloom_registers::{
 };
 
 use super::Tuning;
+use crate::htoe::MemoryBlocks;
 
 /// A processor's bus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +52,8 @@ pub struct ControlShape {
     pub is_adaptive: bool,
     /// Traffic classes: none if there is only one.
     pub classes: usize,
+    /// Remote memory's blocks, if it has that.
+    pub memory: Option<MemoryBlocks>,
 }
 
 impl ControlShape {
@@ -94,6 +97,7 @@ impl ControlShape {
             tree::BLOCK.times(self.trees),
             time::BLOCK.times(self.global_counter.into()),
         ];
+        map.extend(self.memory.iter().flat_map(|blocks| blocks.map()));
         map.retain(|placed| placed.count > 0);
         map.sort_by_key(|placed| placed.block.base);
         map

@@ -24,6 +24,10 @@ use crate::control::mail::UartPins;
 use crate::control::{Control, MailPort, Splitter, Tuning, ViewOut};
 use crate::endpoint::{Endpoint, FramesOut};
 use crate::frames::Frames;
+use crate::htoe::{
+    Adapter, AxiHost, AxiMasterPort, AxiSlavePort, EventsOut, PacketsIn, PacketsOut, PeerState,
+    Shape, TableIn,
+};
 use crate::lane::SymbolPort;
 use crate::link::{Link, LinkState, STATUS_NAMES};
 use crate::packet::Header;
@@ -82,6 +86,17 @@ pub struct Node {
     pub reroute: Signal<In, Bit>,
     pub route: RoutePort,
     pub wait: Vec<Wait>,
+    pub s_ht: Maybe<PacketsIn>,
+    pub m_ht: Maybe<PacketsOut>,
+    pub s_axi_mem: Maybe<AxiSlavePort>,
+    pub m_axi_mem: Maybe<AxiMasterPort>,
+    pub table: Maybe<TableIn>,
+    pub table_ready: Wire<Out>,
+    pub warm_reset: Wire<In>,
+    pub cold_reset: Wire<In>,
+    pub peer_up: Wire<Out>,
+    pub peer: Vec<PeerState>,
+    pub event: Maybe<EventsOut>,
     pub s_axi: AxiLite,
     pub plb: Plb,
     pub irq: Wire<Out>,
@@ -99,6 +114,7 @@ pub struct Node {
     detour_registers: Vec<DetourRegisters>,
     class_registers: Vec<ClassRegisters>,
     generator: Vec<Traffic>,
+    memory: Vec<Adapter>,
     /// This node's own.
     time: Reg,
     number: Wire<Local>,
@@ -141,6 +157,9 @@ pub struct Node {
     engine_slave: Int,
     counter_slave: Int,
     counter_lookup: Int,
+    memory_slave: Int,
+    memory_endpoint: Int,
+    memory_is_axi: Flag,
 }
 
 impl Node {
@@ -154,7 +173,10 @@ impl Node {
         let frames_in = || packet.stream().axis_in();
         let has_traffic: bool = shape.control.is_some_and(|control| control.traffic);
         let longest_frame: Option<usize> = shape.control.and_then(|control| control.longest_frame);
-        let users: usize = endpoints - usize::from(longest_frame.is_some());
+        let memory: Option<&Shape> = shape.memory.as_ref();
+        let (peers, id_bits) = memory.map_or((0, None), |it| (it.peers, it.host.id_bits()));
+        let has_packets: bool = memory.is_some() && id_bits.is_none();
+        let users: usize = endpoints - usize::from(longest_frame.is_some()) - memory.iter().len();
         let detour_slave: usize = 1 + usize::from(has_traffic) + endpoints - users;
         let class_slave: usize = detour_slave + usize::from(adaptive.is_some());
         let engines: usize = shape.local_ports() - endpoints;
@@ -248,6 +270,25 @@ impl Node {
                 longest_frame.map(|longest| Frames::new(packet.stream(), longest, true)),
             ),
             users: Int(users),
+            s_ht: Maybe::new(has_packets.then(PacketsIn::default)),
+            m_ht: Maybe::new(has_packets.then(PacketsOut::default)),
+            s_axi_mem: Maybe::new(id_bits.map(AxiHost::slave_port)),
+            m_axi_mem: Maybe::new(id_bits.map(|_| AxiHost::master_port())),
+            table: Maybe::new(memory.map(|_| TableIn::new())),
+            table_ready: Wire::new(memory.iter().len()),
+            warm_reset: Wire::new(peers),
+            cold_reset: Wire::new(peers),
+            peer_up: Wire::new(peers),
+            peer: memory
+                .iter()
+                .flat_map(|it| (0..peers).map(|_| PeerState::new(it)))
+                .collect(),
+            event: Maybe::new(memory.map(|_| EventsOut::new())),
+            memory: optional(memory.map(|it| Adapter::new(it, None))),
+            memory_slave: Int(detour_slave - 1),
+            memory_endpoint: Int(endpoints - 1),
+            memory_is_axi: Flag::new(id_bits.is_some()),
+
             frames_slave: Int(1 + usize::from(has_traffic)),
             generator: optional(has_traffic.then(|| Traffic::new(packet.stream()))),
             time: Reg::new(usize::from(has_traffic) * TIME_BITS),
@@ -466,6 +507,47 @@ impl Logic for Node {
         for e in 1..self.users.val() {
             AxisIn::link(&mut self.s[e].axis, &mut self.endpoints[e].s_axis);
             FramesOut::link(&mut self.m[e].axis, &mut self.endpoints[e].m_axis);
+        }
+        for only in 0..self.memory.len() {
+            clock!(self, clock, memory[only]);
+            self.memory[only].rst.next = self.restarts.val();
+            self.memory[only].node_id.next = self.number.val();
+            if self.memory_is_axi.val() {
+                AxiSlavePort::link(
+                    &mut self.s_axi_mem.present,
+                    &mut self.memory[only].s_axi_mem.present,
+                );
+                AxiMasterPort::link(
+                    &mut self.m_axi_mem.present,
+                    &mut self.memory[only].m_axi_mem.present,
+                );
+            } else {
+                PacketsIn::link(&mut self.s_ht.present, &mut self.memory[only].s_ht.present);
+                PacketsOut::link(&mut self.m_ht.present, &mut self.memory[only].m_ht.present);
+            }
+            TableIn::link(&mut self.table.present, &mut self.memory[only].table);
+            self.table_ready.next = self.memory[only].table_ready.val().into();
+            self.memory[only].warm_reset.next = self.warm_reset.val();
+            self.memory[only].cold_reset.next = self.cold_reset.val();
+            self.peer_up.next = self.memory[only].peer_up.val();
+            for p in 0..self.peer.len() {
+                PeerState::link(&mut self.peer[p], &mut self.memory[only].peer[p]);
+            }
+            EventsOut::link(&mut self.event.present, &mut self.memory[only].event);
+            for bus in 0..self.slaves.len() {
+                AccessOut::join(
+                    &mut self.slaves[bus].slave[self.memory_slave.val()],
+                    &mut self.memory[only].bus.present,
+                );
+            }
+            AxisSource::join(
+                &mut self.memory[only].leaving.present,
+                &mut self.endpoints[self.memory_endpoint.val()].s_axis,
+            );
+            FramesIn::join(
+                &mut self.memory[only].arriving.present,
+                &mut self.endpoints[self.memory_endpoint.val()].m_axis,
+            );
         }
         self.frames_sent.next = 0.into();
         self.frames_received.next = 0.into();

@@ -2,6 +2,7 @@
 
 use crate::collective::{EngineShape, Forest};
 use crate::control::ControlShape;
+use crate::htoe;
 use crate::lane::ChannelShape;
 use crate::link::LinkShape;
 use crate::packet::{MOST_SEQUENCE_BITS, PacketShape};
@@ -44,7 +45,7 @@ pub struct NodeShape {
     /// The fewest words in each virtual channel's buffer.
     pub least_buffer: usize,
     pub mtu: usize,
-    /// If a processor sends frames, the last is its own.
+    /// The user's, then a processor's if it sends frames, then remote memory's.
     pub endpoints: usize,
     pub user_clock: bool,
     /// Nodes below this number send and receive; the others only switch.
@@ -54,6 +55,8 @@ pub struct NodeShape {
     pub forest: Option<Forest>,
     /// The node whose clock the global counter counts, if there is one.
     pub counter_master: Option<usize>,
+    /// Remote memory, which has the very last endpoint.
+    pub memory: Option<htoe::Shape>,
     /// By node, then by destination. With no hop, or no entry, a packet stays at that node.
     pub routes: Vec<Vec<Option<Hop>>>,
 }

@@ -41,6 +41,7 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
         control: None,
         forest: None,
         counter_master: None,
+        memory: None,
         routes: (0..nodes).map(row).collect(),
     }
 }

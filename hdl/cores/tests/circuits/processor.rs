@@ -31,6 +31,7 @@ fn processor(bus: BusKind, has_bus_clock: bool) -> Processor {
         global_counter: false,
         is_adaptive: false,
         classes: 0,
+        memory: None,
     };
     Processor::new(&shape).unwrap()
 }

@@ -51,3 +51,41 @@ impl<B: Block> Block for FromOne<B> {
         }
     }
 }
+
+/// Ports that only some designs have, under a name with no number. Use `present` only under an `if`
+/// on a `Flag`. The Verilog's names leave that word out.
+#[derive(Default)]
+pub struct Maybe<B> {
+    pub present: B,
+    exists: bool,
+}
+
+impl<B: Default> Maybe<B> {
+    pub fn new(ports: Option<B>) -> Self {
+        Self {
+            exists: ports.is_some(),
+            present: ports.unwrap_or_default(),
+        }
+    }
+}
+
+impl<B> Logic for Maybe<B> {
+    fn update(&mut self) {}
+}
+
+impl<B: Block> Block for Maybe<B> {
+    fn connect_all(&mut self) {
+        self.present.connect_all();
+    }
+    fn update_all(&mut self) {
+        self.present.update_all();
+    }
+    fn has_changed(&self) -> bool {
+        self.present.has_changed()
+    }
+    fn accept(&self, name: &str, probe: &mut dyn Probe) {
+        if self.exists {
+            self.present.accept(&format!("{name}$present"), probe);
+        }
+    }
+}

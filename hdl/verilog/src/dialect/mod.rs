@@ -12,7 +12,7 @@ mod word;
 
 pub use about::About;
 pub use constant::{Const, Field, Flag, Int};
-pub use groups::{FromOne, optional};
+pub use groups::{FromOne, Maybe, optional};
 pub use reg::Reg;
 pub use wire::{Wire, wires};
 pub use word::{MAX_WIDTH, Word};
