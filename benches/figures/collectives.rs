@@ -10,7 +10,7 @@ use crate::table::{Example, Peer, row};
 
 pub const GROUPS: &[Group] = &[
     ("collectives, latency", latency),
-    ("collectives, area and clock", circuit),
+    ("collectives, area", circuit),
 ];
 
 /// 1 µs at 156.25 MHz.
@@ -59,5 +59,6 @@ fn latency() -> Result<()> {
 }
 
 fn circuit() -> Result<()> {
-    Example::new("collectives.toml").cost_over("collectives.trees=0")
+    let plain: Example = Example::new("rcc.toml").with("router.ports=4 network.size=[4,4]");
+    Example::new("collectives.toml").cost_over(&plain)
 }

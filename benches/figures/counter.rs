@@ -11,7 +11,7 @@ pub const GROUPS: &[Group] = &[
 ];
 
 fn error() -> Result<()> {
-    let saturated: Example = Example::new("counter.toml").with("sim.load=1 sim.cycles=1000000");
+    let saturated: Example = Example::new("counter.toml").with("sim.load=1 sim.cycles=500000");
     for (figure, settings) in [
         ("alternating", ""),
         (
@@ -37,8 +37,9 @@ fn error() -> Result<()> {
 }
 
 fn circuit() -> Result<()> {
-    let design: Example = Example::new("collectives.toml");
-    design
-        .with("global_counter.enabled=true")
-        .cost_over("global_counter.enabled=false")
+    let without: Example = Example::new("collectives.toml");
+    let with: Example = without.with("global_counter.enabled=true");
+    with.cost_over(&without)?;
+    row("clock with collectives too, MHz", with.mhz()?, Peer::None);
+    Ok(())
 }

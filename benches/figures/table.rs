@@ -119,9 +119,9 @@ impl Example {
         self.synth("ecp5")?.at("/clock/mhz")
     }
 
-    /// Prints the area that the design has beyond one with these settings, and its clock.
-    pub fn cost_over(&self, settings: &str) -> Result<()> {
-        let (with, without) = (self.synth("xc2vp")?, self.with(settings).synth("xc2vp")?);
+    /// Prints the area that the design has beyond another.
+    pub fn cost_over(&self, other: &Self) -> Result<()> {
+        let (with, without) = (self.synth("xc2vp")?, other.synth("xc2vp")?);
         for (figure, key) in [
             ("Virtex-II Pro LUT4s", "/luts"),
             ("flip-flops", "/flip_flops"),
@@ -133,7 +133,6 @@ impl Example {
                 Peer::None,
             );
         }
-        row("clock, MHz", self.mhz()?, Peer::None);
         Ok(())
     }
 }

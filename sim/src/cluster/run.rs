@@ -15,6 +15,9 @@ use crate::{Observer, Report};
 /// sender about an open frame.
 const WATCHDOG_CYCLES: u64 = 30_000;
 
+/// What a global count takes to become valid over a long link.
+const DELAYS_TO_COUNT: u64 = 32;
+
 /// Running totals at one moment. Rates are taken between two of them.
 #[derive(Clone, Default)]
 pub struct Totals {
@@ -201,6 +204,7 @@ impl<'a> Cluster<'a> {
     /// A cluster in which no user's word has moved for this long is stuck. Cycles in which the test
     /// holds back do not count, and under saturation words do move.
     pub(super) fn patience(&self) -> u64 {
-        WATCHDOG_CYCLES + DELAYS_TO_COME_UP * self.delay() + 8 * self.packet_cycles()
+        let delays: u64 = DELAYS_TO_COME_UP + self.watch.as_ref().map_or(0, |_| DELAYS_TO_COUNT);
+        WATCHDOG_CYCLES + delays * self.delay() + 8 * self.packet_cycles()
     }
 }

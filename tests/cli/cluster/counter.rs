@@ -59,6 +59,16 @@ fn counts_are_not_valid_while_cut_off_and_then_recover() {
 }
 
 #[test]
+fn counts_become_valid_over_the_longest_link_for_these_clocks() {
+    let long =
+        "cable.length_m=720; sim.phy_latency=96; network.size=2; sim.cycles=60000; sim.load=0.05";
+    let report = passed(Rig::new(RING, long, |_| {}).run(long), long)
+        .global_counter
+        .unwrap();
+    assert!(report.samples > 30 && report.falls == 0, "{report:?}");
+}
+
+#[test]
 fn a_counter_that_ignores_the_links_delay_is_caught() {
     let rig = Rig::new(RING, "", |rtl| {
         let file = rtl

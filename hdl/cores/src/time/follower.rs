@@ -232,14 +232,14 @@ impl Logic for Follower {
             self.was_behind.d.next = self.is_behind.q.val() && !self.was_behind.q.val();
             self.was_ahead.d.next = self.is_ahead.q.val() && !self.was_ahead.q.val();
             self.hurries.d.next = self.is_off.val();
-            if self.valid.q.val() {
+            // Over a long link, the clocks drift apart while the upper parts are copied.
+            if self.valid.q.val() || (self.has_upper.q.val() && self.is_near.q.val()) {
+                self.valid.d.next = self.valid.q.val() || !self.is_off.val();
                 if self.is_behind.q.val() && self.was_behind.q.val() {
                     self.next_step.d.next = 2.into();
                 } else if self.is_ahead.q.val() && self.was_ahead.q.val() {
                     self.next_step.d.next = 0.into();
                 }
-            } else if self.has_upper.q.val() && !self.is_off.val() {
-                self.valid.d.next = true;
             } else {
                 self.next_step.d.next = (self.half_cycles.q.val() >> self.whole_cycles.val()) + 1;
                 self.wanted.d.next = 1.into();
