@@ -59,6 +59,6 @@ fn latency() -> Result<()> {
 }
 
 fn circuit() -> Result<()> {
-    let plain: Example = Example::new("rcc.toml").with("router.ports=4 network.size=[4,4]");
-    Example::new("collectives.toml").cost_over(&plain)
+    let design: Example = Example::new("collectives.toml");
+    design.cost_over(&design.with("collectives.trees=0"))
 }

@@ -64,11 +64,7 @@ impl CollectiveSettings {
                 )),
                 bytes => Ok(bytes),
             });
-        // An explicit `trees = 0` switches a section off.
-        let is_absent: bool = reader.get("collectives.trees", |_| Ok(())).is_none();
-        for key in ["collectives.children", "collectives.bytes"] {
-            reader.refuse_if(is_absent, key, "needs trees", SWITCH_ON);
-        }
+        need_trees(reader, &["collectives.children", "collectives.bytes"]);
         let trees: usize = wishes.len();
         if let Some(network) = network {
             let plant = |(number, wish): (usize, Wish)| {
@@ -86,6 +82,14 @@ impl CollectiveSettings {
             trees,
             bytes: bytes.unwrap_or(USUAL_BYTES.min(most)),
         })
+    }
+}
+
+/// With `trees = 0` these keys may stay, so that one setting switches collectives off.
+fn need_trees(reader: &mut Reader, keys: &[&'static str]) {
+    let is_absent: bool = reader.get("collectives.trees", |_| Ok(())).is_none();
+    for key in keys {
+        reader.refuse_if(is_absent, key, "needs collectives", SWITCH_ON);
     }
 }
 
@@ -262,10 +266,7 @@ impl Rounds {
             "is not defined for floats",
             "write \"sum\", \"min\" or \"max\"",
         );
-        let is_off: bool = settings.is_none() && !reader.was_refused("collectives.trees");
-        for key in KEYS {
-            reader.refuse_if(is_off, key, "needs collectives", SWITCH_ON);
-        }
+        need_trees(reader, &KEYS);
         rounds
     }
 }

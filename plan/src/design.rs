@@ -49,7 +49,7 @@ pub enum Core {
         node: NodeSettings,
         network: Box<Network>,
         traffic: Traffic,
-        scenario: Scenario,
+        scenario: Box<Scenario>,
     },
     Router {
         router: RouterSettings,
@@ -189,7 +189,7 @@ fn read_node(reader: &mut Reader, open: &OpenFile) -> Core {
     let hosts: Option<usize> = network.as_ref().map(|network| network.hosts);
     Core::Node {
         node,
-        scenario: Scenario::read(reader, &node, network.as_ref()),
+        scenario: Box::new(Scenario::read(reader, &node, network.as_ref())),
         network: Box::new(network.unwrap_or_default()),
         traffic: read_traffic(reader, hosts, open),
     }

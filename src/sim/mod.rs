@@ -169,7 +169,7 @@ pub fn simulate(
         } => {
             let scenario: &Scenario = &Scenario {
                 awaits_numbers: design.control.is_some_and(|control| control.awaits_number),
-                ..scenario.clone()
+                ..Scenario::clone(scenario)
             };
             let setup: Setup = Setup {
                 node,

@@ -69,7 +69,10 @@ fn other_trees_make_another_design() {
         let (node, network) = cluster(keys);
         node.design_hash(&network)
     };
-    assert_eq!(hash(""), hash("collectives = { trees = 0, bytes = 8 }"));
+    assert_eq!(
+        hash(""),
+        hash("collectives = { trees = 0, bytes = 8 }\nsim.rounds = 1")
+    );
     for other in [
         "",
         "collectives.trees = [{ root = 1 }]",
@@ -101,7 +104,7 @@ fn bad_keys_are_named() {
             "collectives = { trees = 1, bytes = 1024 }",
             "raise `network.mtu` to 1028",
         ),
-        ("collectives.bytes = 8", "needs trees"),
+        ("collectives.bytes = 8", "needs collectives"),
         ("sim.rounds = 8", "needs collectives"),
         (
             "collectives.trees = 1\nsim = { operator = 'xor', operand = 'F32' }",
