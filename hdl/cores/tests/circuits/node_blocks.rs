@@ -1,5 +1,6 @@
 //! The node matches rust-hdl's simulator, and its Verilog is portable.
 
+use linkloom_cores::collective::Forest;
 use linkloom_cores::endpoint::Crossing;
 use linkloom_cores::lane::ChannelShape;
 use linkloom_cores::node::{Adaptive, Hop, Node, NodeShape};
@@ -161,4 +162,19 @@ fn the_crossing_to_a_user_clock() {
     })
     .unwrap();
     assert!(sent > 100 && received > 100 && resets > 0);
+}
+
+#[test]
+fn a_node_with_collectives_and_a_global_counter_is_portable() {
+    let tree = Forest::edges(0, &[0, 1], &[vec![1], vec![]]);
+    let shape = NodeShape {
+        forest: Some(Forest {
+            bytes: 8,
+            trees: vec![tree],
+        }),
+        counter_master: Some(1),
+        routes: vec![Vec::new(); 2],
+        ..shape(2, 2, 1, 1, 1)
+    };
+    assert_portable(&verilog(&Node::new(&shape)));
 }
