@@ -1,4 +1,4 @@
-//! Remote memory: 4 peers, HyperTransport and a stream, unless a row says otherwise.
+//! Remote memory with a HyperTransport host: timed between two adapters, and sized for 4 peers.
 
 use anyhow::{Result, bail, ensure};
 use linkloom::circuit::build_rtl;
@@ -25,8 +25,7 @@ const REMOTE: u64 = 1 << 32;
 
 /// Two idle adapters whose memories take no time. On XGMII they are wired straight together.
 fn pair(ethernet: &str) -> Result<Network> {
-    let settings: String =
-        format!("htoe.peers=4 htoe.nodes=2 memory.host=hypertransport htoe.ethernet={ethernet}");
+    let settings: String = format!("memory.host=hypertransport htoe.ethernet={ethernet}");
     let design: Design = DesignArgs {
         file: concat!(env!("CARGO_MANIFEST_DIR"), "/examples/virtual-dimm.toml").into(),
         overrides: settings.split(' ').map(str::to_owned).collect(),
