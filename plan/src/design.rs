@@ -6,7 +6,7 @@ use crate::bert::{self, BertSettings, BertTest};
 use crate::board::{self, BoardSettings, NodeId};
 use crate::cable::CableSettings;
 use crate::control::{self, ControlContext, ControlSettings};
-use crate::expect::word;
+use crate::expect::{Refusal, word};
 use crate::htoe::{self, Exercise, HtoeSettings, MemorySettings};
 use crate::link::{self, AuroraSettings, LaneSettings};
 use crate::name::design_name;
@@ -39,7 +39,7 @@ pub struct Design {
 
 /// What to build, with the sections that this core reads.
 #[derive(Clone, Debug, PartialEq)]
-#[allow(clippy::large_enum_variant, reason = "a run holds one design")]
+
 pub enum Core {
     Aurora {
         link: AuroraSettings,
@@ -293,6 +293,13 @@ impl Design {
             let board = BoardSettings::read(reader, board_file.as_ref(), &core, open);
             let control = read_control(reader, &mut core, board.as_ref());
             let memory = read_memory(reader, &mut core);
+            if memory.is_some() && control.is_some_and(|control| control.awaits_number) {
+                let reason: &str = "cannot be \"ctl\" beside `[memory]`: a new number would reset the adapter without its host";
+                reader.accept::<()>(
+                    "node_id",
+                    Err(Refusal::new(reason, "write a number, or a list of pins")),
+                );
+            }
             (core, board, control, memory)
         };
         let core = kind.map(|kind| read_core(&mut reader, kind));

@@ -31,15 +31,17 @@ struct Derived {
     warnings: Vec<String>,
 }
 
-/// Windows whose first address their target would refuse.
+/// Windows of which their target would refuse some part.
 fn unserved_windows(map: &Map) -> Vec<String> {
     let mut warnings: Vec<String> = Vec::new();
     for window in &map.windows {
         let (target, local) = (window.target(), window.local);
-        let is_refused = |&&node: &&usize| !map.allows(node, target, window.remote(), false);
+        let is_refused = |&&node: &&usize| !map.serves(node, target, window.remote(), window.size);
         let refused: String = window.nodes.iter().filter(is_refused).join(", ");
         warnings.extend((!refused.is_empty()).then(|| {
-            format!("node {target} does not export the start of the window at {local:#x} to node {refused}")
+            format!(
+                "node {target} does not export all of the window at {local:#x} to node {refused}"
+            )
         }));
     }
     warnings

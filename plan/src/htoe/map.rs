@@ -52,6 +52,23 @@ pub struct Export {
     pub read_only: bool,
 }
 
+impl Export {
+    fn overlaps(&self, base: u64, size: u64) -> bool {
+        (self.base ^ base) < self.size.max(size)
+    }
+
+    /// A request needs only one export to allow it, so a writable one can undo a read-only one.
+    fn voids(&self, other: &Export) -> bool {
+        let meet = |these: &[usize], those: &[usize]| these.iter().any(|it| those.contains(it));
+        !self.read_only
+            && other.read_only
+            && self.size >= other.size
+            && self.overlaps(other.base, other.size)
+            && meet(&self.nodes, &other.nodes)
+            && meet(&self.to, &other.to)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Map {
     pub windows: Vec<Window>,
@@ -66,11 +83,22 @@ impl Map {
             windows.push(window);
             Ok(())
         });
-        let exports = reader.get_each("memory.exports", |value| export(value, context));
-        Map {
-            windows,
-            exports: exports.unwrap_or_default(),
-        }
+        let mut exports: Vec<Export> = Vec::new();
+        reader.get_each("memory.exports", |value| {
+            let export: Export = export(value, context)?;
+            if exports
+                .iter()
+                .any(|other| other.voids(&export) || export.voids(other))
+            {
+                return Err(Refusal::new(
+                    "has a read-only export inside a writable one to the same node",
+                    "export the writable parts one by one",
+                ));
+            }
+            exports.push(export);
+            Ok(())
+        });
+        Map { windows, exports }
     }
 
     pub fn windows_of(&self, node: usize) -> impl Iterator<Item = &Window> {
@@ -88,6 +116,18 @@ impl Map {
                 && address & !(export.size - 1) == export.base
                 && !(writes && export.read_only)
         })
+    }
+
+    /// Whether `target` lets `from` read all of an aligned range, by one export or by several.
+    pub fn serves(&self, from: usize, target: usize, base: u64, size: u64) -> bool {
+        let touching = self
+            .exports_of(target)
+            .filter(|export| export.to.contains(&from) && export.overlaps(base, size));
+        let half = |start: u64| self.serves(from, target, start, size / 2);
+        touching
+            .map(|export| export.size)
+            .max()
+            .is_some_and(|largest| largest >= size || (half(base) && half(base + size / 2)))
     }
 
     /// For trying out a design that maps nothing: each node exports 1 MiB to all, and sees that of

@@ -27,6 +27,10 @@ fn what_a_board_cannot_do_is_refused_with_its_cause() {
         ),
         ("ml310 router.ports=9", &["ML310 has 8"]),
         (
+            "kc705 memory.host=axi",
+            &["`node_id` cannot be \"ctl\" beside `[memory]`"],
+        ),
+        (
             "kc705 control.uart=false",
             &["nothing could give the nodes their numbers"],
         ),

@@ -53,11 +53,17 @@ fn every_size_lints_clean() {
 }
 
 #[test]
+fn a_node_has_remote_memory_beside_adaptive_routing() {
+    lint(&build_rtl(&design("shared-memory.toml", "network.routing=adaptive")).unwrap()).unwrap();
+}
+
+#[test]
 fn bad_settings_are_refused_by_name() {
     let sandbox = sandbox("virtual-dimm.toml");
     let window = |rest: &str| format!("memory.windows=[{{node=0,local=0x10000,{rest}}}]");
     for (setting, phrase) in [
         ("htoe.peers=65".into(), "from 1 to 64"),
+("memory.exports=[{node=1,base=0,size=8192,to=[0]},{node=1,base=4096,size=4096,to=[0],read_only=true}]".into(), "read-only export inside a writable one"),
         ("htoe.nodes=3".into(), "write `peers = 2`"),
         (
             "htoe.macs=['02:00:00:00:00:01','02-00-00-00-00-01']".into(),
@@ -101,7 +107,7 @@ fn bad_settings_are_refused_by_name() {
             .is_refused(&[phrase]);
     }
     let text = sandbox
-        .run("check net.toml --set memory.exports=[]")
+        .run("check net.toml --set memory.exports=[{node=1,base=0xc0000000,size=4096,to=[0]}]")
         .succeeds();
     assert!(text.contains("node 1 does not export"), "{text}");
     Sandbox::new()

@@ -49,6 +49,7 @@ pub struct ClusterCarrier {
     later_pieces: Field,
     last_piece: Int,
     link: Field,
+    node: Field,
     last_host: Int,
     all_links: Const,
     all_bytes: Const,
@@ -83,6 +84,7 @@ impl ClusterCarrier {
             later_pieces: Field::new(width, WORD_BITS - width),
             last_piece: Int(count - 1),
             link: Field::new(0, shape.link_bits()),
+            node: Field::new(0, shape.node_bits()),
             last_host: Int(shape.peers - 1),
             all_bytes: Word::ones(stream.bytes).into(),
             all_links: Word::ones(shape.peers).into(),
@@ -143,7 +145,7 @@ impl Logic for ClusterCarrier {
         if self.arriving.tvalid.val() {
             self.word.d.next = (self.word.q.val() >> self.later_pieces.val())
                 | (self.arriving.tdata.val() << self.piece[self.last_piece.val()].val());
-            self.source.d.next = self.arriving.tid.val();
+            self.source.d.next = self.arriving.tid.val() >> self.node.val();
             self.is_receiving.d.next = !self.arriving.tlast.val();
             self.piece_in.d.next = self.piece_in.q.val() + 1;
             if self.arriving.tlast.val() {

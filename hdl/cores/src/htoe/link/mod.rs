@@ -117,6 +117,8 @@ pub struct VirtualLink {
     is_served: Signal<Local, Bit>,
     was_served: DFF<Bit>,
     was_opened: DFF<Bit>,
+    /// A cold reset forgives only as it begins, since it may itself lose writes.
+    was_cold: DFF<Bit>,
     /// The arriving frame is for this link and can be heard; its trailer counts; its packets do.
     hears: DFF<Bit>,
     trusts: DFF<Bit>,
@@ -225,7 +227,10 @@ impl Logic for VirtualLink {
         self.ring.complaint.next = self.arrival.complaint.val();
 
         self.account.clear.next = self.session.clear.val();
-        self.account.forgive.next = self.cold_reset.val() || self.rst.val();
+        clock!(self, clock, was_cold);
+        self.was_cold.d.next = self.cold_reset.val();
+        self.account.forgive.next =
+            (self.cold_reset.val() && !self.was_cold.q.val()) || self.rst.val();
         self.account.tick.next = self.ticks.dead.val();
         self.account.is_accepting.next = self.accepting.q.val();
         self.account.is_settled.next = self.session.is_settled.val();
