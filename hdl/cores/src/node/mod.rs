@@ -4,8 +4,8 @@
 //! While `reroute` is high, everything in the switch and links is dropped and `route` may be
 //! written. `wait` shows what the packet at the head of each queue wants: a queue for each link and
 //! virtual channel, then one for each endpoint.
-//! Timing: 11 cycles from a symbol in to that symbol out, or 13 with virtual channels. No output depends on an input in the same
-//! cycle.
+//! Timing: 11 cycles from a symbol in to that symbol out, or 13 with virtual channels. No output
+//! depends on an input in the same cycle.
 //! Reset: drops everything inside, clears the counts, and loads the built-in routes unless others
 //! have been written.
 

@@ -18,7 +18,7 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
                 (to != node).then_some(Hop {
                     port: 0,
                     vc: to % vcs,
-                    detours: 2,
+                    detours: 0,
                 })
             })
             .collect()
@@ -48,7 +48,8 @@ fn shape(nodes: usize, bytes: usize, links: usize, vcs: usize, endpoints: usize)
 }
 
 /// With adaptive routing and two classes.
-fn with_services(shape: NodeShape) -> NodeShape {
+fn with_services(mut shape: NodeShape) -> NodeShape {
+    (shape.routes.iter_mut().flatten().flatten()).for_each(|hop| hop.detours = 2);
     let adaptive = Adaptive {
         after: vec![[0, 3]; shape.links],
         is_indirect: false,
