@@ -192,7 +192,35 @@ impl fmt::Display for NodeReport<'_> {
                 "{buffer_words} words a virtual channel, and {replay_words} a link for replay"
             ),
         )?;
-        row(f, "tdest, tid", format_args!("[{}:0]", node_bits - 1))?;
+        let mut address: String = format!("[{}:0]", node_bits - 1);
+        if self.node.detours.is_some() {
+            row(
+                f,
+                "detours",
+                "proven to arrive, on one more virtual channel",
+            )?;
+            address += &format!(", under bit {node_bits} for an unordered frame");
+        }
+        if self.node.classes.count() > 1 {
+            let name = |&weight: &u8| {
+                if weight == 0 {
+                    "strict".to_owned()
+                } else {
+                    weight.to_string()
+                }
+            };
+            let weights: Vec<String> = self.node.classes.weights().iter().map(name).collect();
+            row(
+                f,
+                "classes",
+                format_args!(
+                    "{}; {} virtual channels a link",
+                    weights.join(", "),
+                    self.node.channels()
+                ),
+            )?;
+        }
+        row(f, "tdest, tid", address)?;
         row(f, "cable", self.node.lane.cable)?;
         row(f, "traffic", describe_traffic(self.sim))
     }

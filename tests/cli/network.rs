@@ -47,7 +47,9 @@ fn a_bad_network_is_refused_with_its_place_and_nothing_is_written() {
     for (setting, phrase) in [
         ("network.dead=[[0,1],[1,2]]", "node 1 is cut off"),
         ("network.size=[64,64,64]", "262144 nodes"),
-        ("network.routing=adaptive", "not built"),
+        ("network.detours=random", "only for adaptive routing"),
+        ("classes.weights=[1,16]", "from 1 to 15"),
+        ("classes.weights=[1]", "2 to 4 classes"),
         ("name=phy3_tx_data", "port"),
     ] {
         let run = sandbox.run(&format!("check net.toml --set {setting}"));

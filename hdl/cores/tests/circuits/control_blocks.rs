@@ -131,7 +131,7 @@ fn counts_are_exact_and_never_torn() {
             let address = node::FRAMES_SENT.address(group) + 8 * counter as u32;
             let halves = [0, 4].map(|half| read(&mut model, address + half, true));
             let count = halves[0].zip(halves[1]).map(|(low, high)| high << 32 | low);
-            let exists = group > 0 || counter < 5;
+            let exists = group > 0 || counter < 6;
             assert_eq!(count, exists.then_some(elapsed * steps[group][counter]));
         }
         assert_eq!(read(&mut model, link::RESTARTS.address(3), true), None);

@@ -259,7 +259,7 @@ fn a_broken_router_is_caught() {
         ),
         (
             "dut__output.v",
-            "chosen <= arbiter_successor",
+            "chosen <= arbiter0_successor",
             "chosen <= chosen",
             "deadlock: no word has moved",
         ),
