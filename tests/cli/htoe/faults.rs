@@ -152,6 +152,19 @@ fn a_dead_peer_poisons_each_open_request_and_its_writes_are_reported() {
     );
 }
 
+#[test]
+fn a_write_that_a_held_cold_reset_loses_is_reported() {
+    let mut rig = Rig::five("").up();
+    rig.net.stations[0].set("cold_reset", 1 << 1).unwrap();
+    rig.run(200);
+    rig.send(0, Packet::write(at(1, 0), &[1]).posted());
+    rig.run(200);
+    rig.net.stations[0].set("cold_reset", 0).unwrap();
+    rig.wait_for_links();
+    assert_eq!(rig.get(0, "peer1_writes_lost"), 1);
+    assert_eq!(rig.ask(0, Packet::flush()).status(), Status::Poison);
+}
+
 /// A frame with a posted write from node 0 to node 1, which node 1 has not had.
 fn stolen_write(rig: &mut Rig) -> Vec<u8> {
     rig.run(200);
