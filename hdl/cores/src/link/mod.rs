@@ -38,9 +38,6 @@ pub use reporter::Reporter;
 pub use sender::Sender;
 pub use tester::Tester;
 
-/// The values of a link's `status`, in order.
-pub const STATUS_NAMES: [&str; 8] = STATE_NAMES;
-
 /// Why a link is down, and who was last at its far end.
 #[derive(LogicInterface, Default)]
 pub struct LinkState {
@@ -52,7 +49,7 @@ pub struct LinkState {
 impl LinkState {
     pub fn new(shape: LinkShape) -> Self {
         Self {
-            status: Wire::new(index_bits(STATUS_NAMES.len())),
+            status: Wire::new(index_bits(STATE_NAMES.len())),
             peer_node: Wire::new(shape.packet.node_bits),
             peer_port: Wire::new(PORT_BITS),
         }
